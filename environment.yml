@@ -1,0 +1,26 @@
+# conda env create -f environment.yml && conda activate symlearn
+name: symlearn
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - jupyterlab>=4
+  - pytorch>=2.9,<3
+  - numpy
+  - matplotlib
+  - ipywidgets
+  - seaborn
+  - scipy
+  - einops
+  - jaxtyping
+  - safetensors
+  - tqdm
+  - pillow>=10.4
+  - pillow-heif
+  - tifffile
+  - imagecodecs
+  - pip
+  - pip:
+      - e2cnn==0.2.3
+      - --editable .

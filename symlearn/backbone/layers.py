@@ -1,0 +1,83 @@
+"""e2cnn's types and convolution, with their traps closed."""
+
+import math
+
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from ..groups import Group
+from .steerable import enn, gspaces
+
+Fields = Float[Tensor, "batch field group h w"]
+"""Regular fields: ``g`` moves the pixels and permutes the group dimension."""
+
+
+def field_type(group: Group, count: int, scalar: bool = False) -> enn.FieldType:
+    """e2cnn's description of ``count`` regular fields, or of as many scalar ones."""
+    space = gspaces.FlipRot2dOnR2(group.n) if group.flips else gspaces.Rot2dOnR2(group.n)
+    return enn.FieldType(space, count * [space.trivial_repr if scalar else space.regular_repr])
+
+
+def check_size(x: Tensor, multiple: int) -> None:
+    """Refuse a size that a stride would sample off-centre, which breaks equivariance."""
+    height, width = x.shape[-2:]
+    if height % multiple or width % multiple:
+        raise ValueError(
+            f"a size of {width} x {height} would break equivariance: "
+            f"pad the picture equally all round, to multiples of {multiple}"
+        )
+
+
+class SteerableConv(enn.R2Conv):
+    """e2cnn's convolution to regular fields, from regular fields or (with ``lift``) an image.
+
+    It works on plain tensors in e2cnn's layout, (batch, field * group, h, w). An odd kernel keeps
+    the size. An even one halves it: only then does a stride keep an even grid centred.
+
+    In eval mode e2cnn caches the filter, which goes stale when the weights change. This layer
+    expands it on every call instead, so it has the same state in both modes.
+    """
+
+    def __init__(self, group: Group, inputs: int, outputs: int, size: int, lift: bool = False):
+        even = size % 2 == 0
+        super().__init__(
+            field_type(group, inputs, scalar=lift),
+            field_type(group, outputs),
+            size,
+            padding=(size - 1) // 2,
+            stride=2 if even else 1,
+            bias=False,
+            rings=[0.7 + 0.9 * i for i in range(size // 2)] if even else None,
+            frequencies_cutoff=(lambda radius: min(3, 2 * radius)) if even else None,
+            initialize=False,  # e2cnn's own initialisation loops over the weights in Python
+        )
+        nn.init.normal_(self.weights, std=math.sqrt(outputs / len(self.weights)))
+        del self.filter
+
+    def train(self, mode: bool = True) -> "SteerableConv":
+        self.training = mode
+        return self
+
+    def forward(self, x: Float[Tensor, "batch in h w"]) -> Float[Tensor, "batch out h2 w2"]:
+        check_size(x, self.stride)
+        filters, _ = self.expand_parameters()
+        return F.conv2d(x, filters, stride=self.stride, padding=self.padding)
+
+
+class FieldNorm(nn.BatchNorm2d):
+    """Batch normalisation in which all channels of a field share their statistics and weights.
+
+    It equals e2cnn's ``InnerBatchNorm``, on plain tensors and several times as fast.
+    """
+
+    def forward(self, x: Float[Tensor, "batch channel h w"]) -> Float[Tensor, "batch channel h w"]:
+        stacked = x.reshape(len(x), self.num_features, -1, x.shape[-1])
+        return super().forward(stacked).view(x.shape)
+
+
+def conv_norm(
+    group: Group, inputs: int, outputs: int, size: int, lift: bool = False
+) -> nn.Sequential:
+    """A steerable convolution and its normalisation."""
+    return nn.Sequential(SteerableConv(group, inputs, outputs, size, lift), FieldNorm(outputs))

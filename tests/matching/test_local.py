@@ -1,0 +1,58 @@
+import pytest
+import torch
+from torch.testing import assert_close
+
+from symlearn import assert_equivariant, equivariance_error
+from symlearn.groups import cyclic, dihedral, standard
+from symlearn.matching import (
+    ReflectionalMatching,
+    RotationalMatching,
+    reflectional_matching,
+    rotational_matching,
+)
+
+
+@pytest.mark.parametrize(("n", "mirror"), [(n, k) for n in (4, 8) for k in range(n)])
+@pytest.mark.parametrize("radius", [0, 1, 2])
+def test_each_mirror_peaks_in_its_own_channel_on_its_own_axis(n, mirror, radius, waves, oriented):
+    group = dihedral(n)
+    pattern = waves([torch.eye(2), standard(group.r**mirror * group.b)], channels=12)
+    scores = reflectional_matching(oriented(pattern, group, 15), group, radius)[0].mean(dim=0)
+    assert scores[mirror, 7, 7] > 0.995
+    assert scores[:, 7, 7].topk(2).values[1] < 0.9
+    dx, dy = (3 * standard(cyclic(2 * n).r ** mirror)[:, 0]).round().int().tolist()
+    assert scores[mirror, 7 + dy, 7 + dx] < 0.6
+
+
+@pytest.mark.parametrize(("n", "fold"), [(4, 2), (4, 4), (8, 2), (8, 4), (8, 8), (6, 3), (6, 6)])
+@pytest.mark.parametrize("radius", [0, 1, 2])
+def test_each_fold_peaks_at_its_own_turns_and_centre(n, fold, radius, waves, oriented):
+    group = dihedral(n)
+    pattern = waves([standard(g) for g in cyclic(fold)], channels=12, wavelength=6)
+    scores = rotational_matching(oriented(pattern, group, 15), group, radius)[0].mean(dim=0)
+    for m in range(1, n // 2 + 1):
+        assert (scores[m - 1, 7, 7] > 0.97) == (m % (n // fold) == 0)
+    assert scores[n // fold - 1, 7, 11] < 0.7
+
+
+def test_cosines_of_one_fibre_worked_by_hand():
+    # In D2, b swaps the halves of (1, 2, 3, 4), r b reverses it, and r swaps within the halves.
+    fibre = torch.tensor([1.0, 2, 3, 4]).view(1, 1, 4, 1, 1)
+    assert_close(
+        reflectional_matching(fibre, dihedral(2), 0).flatten(), torch.tensor([22, 20]) / 30
+    )
+    assert_close(rotational_matching(fibre, dihedral(2), 0).flatten(), torch.tensor([28]) / 30)
+
+
+@pytest.mark.parametrize("module", [ReflectionalMatching, RotationalMatching])
+@pytest.mark.parametrize("group", [dihedral(4), dihedral(8)], ids=str)
+@pytest.mark.parametrize("size", [(5, 5), (6, 6), (4, 7)])
+def test_equivariant(module, group, size):
+    assert_equivariant(module(group), torch.randn(2, 2, len(group), *size), group)
+
+
+@pytest.mark.parametrize("module", [ReflectionalMatching, RotationalMatching])
+def test_error_at_45_degrees_is_bounded(module, waves, oriented):
+    group = dihedral(8)
+    fields = oriented(waves(wavelength=20), group, 32)
+    assert equivariance_error(module(group), fields, [group.r, group.r * group.b]) < 0.1

@@ -1,0 +1,32 @@
+import math
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from symlearn.groups import cyclic, dihedral, rotation_matrix, standard
+from symlearn.matching import frame_points, reflectional_matching, wide_matching
+
+GROUP = dihedral(8)
+ANGLES = torch.arange(16)[None] * math.pi / 16
+
+
+@pytest.mark.parametrize("anchor", range(16))
+def test_peaks_at_the_angle_and_column_of_the_axis(anchor, waves, oriented):
+    pattern = waves([torch.eye(2), standard(cyclic(16).r ** anchor * dihedral(16).b)], channels=6)
+    place = 2.5 * rotation_matrix(ANGLES[0, anchor])[:, 0]
+    fields = oriented(lambda points: pattern(points - place), GROUP, 32)
+    scores = wide_matching(fields, GROUP, ANGLES, (1, 3, 6, 9))[0].mean(dim=(1, 2))
+    middle = scores.shape[1] // 2
+    columns = scores[:, middle - 5 : middle + 5].mean(dim=1)
+    best_anchor, column = divmod(int(columns.argmax()), columns.shape[1])
+    assert best_anchor == anchor
+    assert columns.max() > 0.97
+    found = frame_points(ANGLES, (32, 32))[0, anchor, middle - 1 : middle + 1, column].mean(dim=0)
+    assert_close(found, place, atol=1e-4, rtol=0)
+
+
+def test_upright_at_distance_zero_it_is_equation_19():
+    fields = torch.randn(1, 2, 16, 6, 8)  # its frames have a side of 10
+    wide = wide_matching(fields, GROUP, ANGLES[:, :1], [0])[:, 0, :, 0, 2:-2, 1:-1]
+    assert_close(wide, reflectional_matching(fields, GROUP, 0)[:, :, 0])

@@ -1,0 +1,18 @@
+"""The sample photos that come with the package."""
+
+from pathlib import Path
+
+from .files import picture_files
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel has the samples inside the package; a checkout has them beside it.
+FOLDER = (_PACKAGE if (_PACKAGE / "data_samples").is_dir() else _PACKAGE.parent) / "data_samples"
+
+
+def sample_photos() -> dict[str, Path]:
+    """The path of each sample photo, by name. ``CREDITS.md`` beside them names their authors.
+
+    >>> sample_photos()["crab"].name
+    'crab.jpg'
+    """
+    return {path.stem: path for path in picture_files(FOLDER)}

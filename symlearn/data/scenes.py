@@ -1,0 +1,93 @@
+"""An endless, seeded stream of synthetic scenes whose symmetries are known."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from numpy.random import Generator
+from torch import Tensor
+
+from ..heads.segments import clip, from_segments
+from ..symmetries import Axis, Center, Symmetries
+from .backgrounds import background, noise, photograph
+from .kaleidoscope import floats
+from .material import Material
+from .objects import add_object, mirror_all
+from .pictures import to_image
+
+
+@dataclass
+class Scene:
+    """A picture and its labels, in pixels from its centre.
+
+    Axes are rows of (x1, y1, x2, y2), and centres rows of (x, y, fold, radius).
+    """
+
+    picture: Float[Tensor, "3 h w"]
+    axes: Float[Tensor, "n 4"]
+    centers: Float[Tensor, "m 4"]
+
+    @property
+    def symmetries(self) -> Symmetries:
+        """The labels in the picture's own coordinates, as a detector would report them."""
+        _, height, width = self.picture.shape
+        dx, dy = (width - 1) / 2, (height - 1) / 2
+        axes = [Axis(a + dx, b + dy, c + dx, d + dy) for a, b, c, d in self.axes.tolist()]
+        centers = [Center(x + dx, y + dy, round(fold)) for x, y, fold, _ in self.centers.tolist()]
+        return Symmetries(width, height, axes, centers, to_image(self.picture))
+
+
+def scene_stream(
+    material: Material | None = None, seed: int = 0, size: tuple[int, int] = (288, 224)
+) -> Iterator[Scene]:
+    """Scenes of this (width, height), without end. The same seed gives the same scenes.
+
+    >>> next(scene_stream(size=(96, 64))).picture.shape
+    torch.Size([3, 64, 96])
+    """
+    material = material or Material()
+    return (make_scene(np.random.default_rng([seed, i]), material, size) for i in count())
+
+
+def make_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Scene:
+    """A background, perhaps mirrored as a whole, with some objects on it."""
+    width, height = size
+    scale, none = math.sqrt(width * height), torch.zeros(0, 4)
+    if rng.random() < 0.01:
+        return Scene(noise(rng, height, width), none, none)
+
+    if mirrored := rng.random() < 0.2:
+        picture = torch.empty(3, height, width)
+        labels = [mirror_all(rng, material, picture)]
+    else:
+        picture, labels = background(rng, material, height, width), [(none, none)]
+
+    taken: list[tuple[Tensor, float]] = []
+    for radius in _radii(rng, scale, few=mirrored):
+        room = np.maximum(np.array(size) / 2 - 0.6 * radius, 0.15 * scale)
+        for _ in range(5):
+            place = floats(rng.uniform(-room, room))
+            if all((place - other).norm() > 0.75 * (radius + r) for other, r in taken):
+                taken.append((place, radius))
+                labels.append(add_object(rng, material, picture, place, radius))
+                break
+
+    axes, centers = (torch.cat(kind) for kind in zip(*labels, strict=True))
+    axes = clip(axes, height, width)
+    return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > 0.04 * scale], centers)
+
+
+def _radii(rng: Generator, scale: float, few: bool) -> list[float]:
+    """The sizes of a scene's objects, largest first: a mixture, or one main subject and extras."""
+    number = rng.choice([0, 1, 2, 3, 4, 7], p=[0.1, 0.25, 0.25, 0.2, 0.12, 0.08])
+    radii = 0.045 * scale * 8 ** rng.random(number)
+    if few:
+        radii = radii[: rng.integers(3)] / 3 + 0.03 * scale
+    elif rng.random() < 0.6:
+        extras = radii[: rng.integers(3)] / 2 + 0.03 * scale
+        radii = np.append(extras, rng.uniform(0.22, 0.65) * scale)
+    return sorted(radii.tolist(), reverse=True)

@@ -1,0 +1,89 @@
+"""From a picture as the user has it to its symmetries, in its own coordinates."""
+
+import math
+import os
+from functools import cache
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..data.pictures import Source, read_picture, to_image
+from ..heads.duplicates import Found
+from ..symmetries import Axis, Center, Symmetries
+from .export import export
+from .network import Detector
+from .weights import load_detector
+
+MIN_SCORE = 0.5
+"""The default threshold."""
+
+
+def detect(
+    picture: Source,
+    min_score: float = MIN_SCORE,
+    weights: Detector | str | os.PathLike[str] | None = None,
+) -> Symmetries:
+    """Find the mirror axes and rotation centres of a file, Pillow image, array or tensor.
+
+    ``weights`` is a weights file or a detector to use instead of the shipped one; a detector
+    runs on its own device. A quarter turn or a flip of the picture does the same to the result.
+
+    >>> from symlearn import sample_photos
+    >>> detect(sample_photos()["plate"]).centers[0].fold
+    0
+    """
+    if not 0 <= min_score <= 1:
+        raise ValueError(f"min_score must lie between 0 and 1, not {min_score}")
+    if not isinstance(weights, Detector):
+        weights = _shipped() if weights is None else export(load_detector(weights))
+    read = read_picture(picture)
+    found = Symmetries(read.width, read.height, picture=to_image(read.pixels))
+    spread = read.pixels.amax(dim=(1, 2)) - read.pixels.amin(dim=(1, 2))
+    if spread.max() <= 1e-3 * read.pixels.max() or min(read.width, read.height) < 8:
+        return found  # blank, or too small to show a shape
+
+    width, height = working_size(read.width, read.height, weights.config.size)
+    pixels = F.interpolate(read.pixels[None], (height, width), mode="bilinear", antialias=True)[0]
+    (axes, axis_scores), (centers, center_scores) = _find(weights, pixels)
+
+    size = torch.tensor([read.width, read.height])
+    scale, middle = size / torch.tensor([width, height]), (size - 1) / 2
+    ends = (axes.cpu().double().unflatten(1, (2, 2)) * scale + middle).round(decimals=2)
+    for ((x1, y1), (x2, y2)), score in zip(ends.tolist(), axis_scores.tolist(), strict=True):
+        if score >= min_score:
+            found.axes.append(Axis(x1, y1, x2, y2, round(score, 4)))
+    places = (centers[:, :2].cpu().double() * scale + middle).round(decimals=2)
+    for (x, y), fold, score in zip(
+        places.tolist(), centers[:, 2].tolist(), center_scores.tolist(), strict=True
+    ):
+        if score >= min_score:
+            found.centers.append(Center(x, y, round(fold), round(score, 4)))
+    return found
+
+
+def working_size(width: int, height: int, side: int) -> tuple[int, int]:
+    """An even size of about the same shape, with the area of a square of this side.
+
+    A panorama gets less, as the work grows with the square of its length.
+
+    >>> working_size(4000, 3000, 256), working_size(9000, 1000, 256)
+    ((296, 222), (640, 72))
+    """
+    scale = min(side / math.sqrt(width * height), 2.5 * side / max(width, height))
+    return 2 * max(1, round(width * scale / 2)), 2 * max(1, round(height * scale / 2))
+
+
+def _find(detector: Detector, pixels: Tensor) -> tuple[Found, Found]:
+    """Run a detector where it is, in eval mode, and leave it in the mode that it was in."""
+    modes = {module: module.training for module in detector.modules()}
+    try:
+        return detector.eval().find(pixels.to(next(detector.parameters())))
+    finally:
+        for module, training in modes.items():
+            module.training = training
+
+
+@cache
+def _shipped() -> Detector:
+    return export(load_detector())

@@ -1,0 +1,91 @@
+"""Weights in and out: one safetensors file that carries its configuration and a format version.
+
+Nothing is unpickled, so loading a file never runs code.
+"""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from .config import Config
+from .network import Detector
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("default.safetensors")
+
+
+class WeightsError(ValueError):
+    """A file that does not hold a detector. The message names the file and the cause."""
+
+
+def learned_state(module: nn.Module) -> dict[str, Tensor]:
+    """The state of a module without e2cnn's kernel bases, which are large and never change."""
+    return {name: t for name, t in module.state_dict().items() if "._basisexpansion." not in name}
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+    """Write a safetensors file so that an interruption leaves the old one whole."""
+    partial = path.with_name(path.name + ".partial")
+    partial.write_bytes(save({k: t.contiguous().cpu() for k, t in tensors.items()}, metadata))
+    partial.replace(path)
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The tensors and metadata of a safetensors file."""
+    if not path.is_file():
+        raise WeightsError(f"{path}: no such file")
+    try:
+        with safe_open(path, framework="pt") as file:
+            return {
+                name: file.get_tensor(name) for name in list(file.keys())
+            }, file.metadata() or {}
+    except (SafetensorError, OSError) as error:
+        raise WeightsError(f"{path}: not a safetensors file, or cut short ({error})") from error
+
+
+def save_detector(detector: Detector, path: str | Path) -> None:
+    """Write a detector's weights and configuration."""
+    if detector.exported:
+        raise ValueError("an exported detector cannot be saved: save it before exporting")
+    about = {"format_version": FORMAT_VERSION, "config": asdict(detector.config)}
+    write_tensors(Path(path), learned_state(detector), {"symlearn": json.dumps(about)})
+
+
+def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
+    """The detector in a weights file, or the shipped one, in eval mode."""
+    path = SHIPPED if path is None else Path(path)
+    tensors, metadata = read_tensors(path)
+    if "symlearn" not in metadata:
+        raise WeightsError(f"{path}: not the weights of a symlearn detector")
+    try:
+        about = json.loads(metadata["symlearn"])
+        if about["format_version"] != FORMAT_VERSION:
+            raise ValueError(
+                f"its format version is {about['format_version']}, and this symlearn "
+                f"reads version {FORMAT_VERSION}: upgrade symlearn"
+            )
+        settings = about["config"]
+        settings |= {name: tuple(v) for name, v in settings.items() if isinstance(v, list)}
+        with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's seed
+            detector = Detector(Config(**settings))
+        load_state(detector, tensors)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise WeightsError(f"{path}: cannot be loaded: {error}") from error
+    return detector.eval()
+
+
+def load_state(module: nn.Module, tensors: dict[str, Tensor]) -> None:
+    """Put what :func:`learned_state` gave back into a module, all of it or none."""
+    shapes = {name: t.shape for name, t in learned_state(module).items()}
+    for name in sorted(shapes.keys() | tensors.keys()):
+        if name not in tensors or shapes.get(name) != tensors[name].shape:
+            raise ValueError(f"its tensors do not fit its configuration, starting with {name!r}")
+        if not tensors[name].isfinite().all():
+            raise ValueError(f"{name!r} holds numbers that are not finite")
+    module.load_state_dict(tensors, strict=False)

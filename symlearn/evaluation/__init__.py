@@ -1,0 +1,3 @@
+"""Score a detector on labelled photos."""
+
+from .report import evaluate, score

@@ -1,0 +1,50 @@
+"""Orientational anchor expansion (Eq. 13-14): from regular fields to one map for each anchor."""
+
+import torch
+from einops import rearrange
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from ..backbone import Fields
+from ..groups import Group
+
+FLIP_SIGNS = (1, -1, 1, -1, 1)
+"""How an axis's (logit, across, along, tilt, log length) change when its frame is mirrored."""
+HALF_TURN_SIGNS = (1, -1, -1, 1, 1)
+"""How they change when the frame is turned upside down."""
+
+
+class AnchorExpansion(nn.Module):
+    """Merge the 2N channels of the five fields of an axis into N/2 anchors.
+
+    Channels ``r^i`` and ``r^i b`` see the same direction, as mirror images. Eq. 13 adds what they
+    say of a quantity that a mirror keeps, and subtracts for one that it negates. (The paper pairs
+    ``r^i`` with ``b r^i``, which is not equivariant.) Eq. 14 does the same for opposite directions.
+
+    Anchor ``i`` stands for axes ``i * 360 / N`` degrees from the vertical. A turn by ``r`` moves
+    each map to the next anchor; the last comes round to the first, upside down.
+    """
+
+    def __init__(self, group: Group, width: int = 4):
+        super().__init__()
+        if not group.flips or group.n % 2:
+            raise ValueError(f"anchors need a dihedral group with an even N, not {group}")
+        count = len(FLIP_SIGNS)
+        # The N of Eq. 13, one for each quantity. Plain 3 x 3 kernels would not be equivariant.
+        self.merge = nn.Sequential(
+            nn.Conv2d(2 * count, width * count, 1, groups=count),
+            nn.SiLU(),
+            nn.Conv2d(width * count, count, 1, groups=count, bias=False),
+        )
+
+    def forward(self, fields: Fields) -> Float[Tensor, "batch anchor 5 h w"]:
+        pairs = rearrange(fields, "b f (flip n) h w -> (b n) f flip h w", flip=2)
+        straight, swapped = self.merge(pairs.flatten(1, 2)), self.merge(pairs.flip(2).flatten(1, 2))
+        merged = straight + signs(FLIP_SIGNS, straight) * swapped
+        forwards, backwards = merged.unflatten(0, (len(fields), -1)).chunk(2, dim=1)
+        return forwards + signs(HALF_TURN_SIGNS, merged) * backwards
+
+
+def signs(values: tuple[int, ...], like: Tensor) -> Float[Tensor, "channel 1 1"]:
+    """Signs, shaped to multiply the channels of maps."""
+    return torch.tensor(values).to(like)[:, None, None]

@@ -1,0 +1,171 @@
+import io
+import struct
+import zlib
+
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+import torch
+from PIL import Image, ImageOps
+
+from symlearn import PictureError, sample_photos
+from symlearn.data import picture_files, read_picture
+from symlearn.groups import act_on_image, dihedral
+
+PHOTO = Image.open(sample_photos()["crab"]).resize((91, 54))
+RGB, GREY = np.asarray(PHOTO), np.asarray(PHOTO.convert("L"))
+
+
+def assert_reads_as(source, clean, within=0.003):
+    picture = read_picture(source)
+    wanted = torch.tensor(np.atleast_3d(clean) / 255).permute(2, 0, 1)
+    assert (picture.height, picture.width) == clean.shape[:2]
+    assert (picture.pixels - wanted).abs().mean() < within
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "within"),
+    [
+        *[(f"a.{suffix}", "RGB", 1e-6) for suffix in ("png", "TIF", "bmp")],
+        *[(f"蝶 é.{suffix}", "RGB", 0.04) for suffix in ("JPG", "webp", "gif", "heic")],
+        ("a.png", "P", 0.08),
+        ("a.png", "RGBA", 1e-6),
+        ("a.jpg", "CMYK", 0.04),
+        ("a.tiff", "CMYK", 1e-6),
+    ],
+)
+def test_colour_files(name, mode, within, tmp_path):
+    PHOTO.convert(mode).save(tmp_path / name)
+    assert_reads_as(tmp_path / name, RGB, within)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.png", "L"), ("a.png", "LA"), ("a.tif", "F"), ("a.tif", "I")]
+)
+def test_grey_files(name, mode, tmp_path):
+    grey = ImageOps.autocontrast(PHOTO.convert("L"))
+    grey.convert(mode).save(tmp_path / name)
+    assert_reads_as(tmp_path / name, np.asarray(grey))
+
+
+@pytest.mark.parametrize("clean", [RGB, GREY], ids=["colour", "grey"])
+@pytest.mark.parametrize("white", [4095, 65535])
+def test_deep_files_keep_their_low_bits(clean, white, tmp_path):
+    deep = (clean * (white / 255)).round().astype(np.uint16)
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(deep))
+    tifffile.imwrite(tmp_path / "a.tif", deep, compression="lzw", byteorder=">")
+    assert_reads_as(tmp_path / "a.png", clean, 2e-4)
+    assert_reads_as(tmp_path / "a.tif", clean, 2e-4)
+
+
+def test_float_tiff_with_separate_planes(tmp_path):
+    planes = np.moveaxis(RGB / 255, -1, 0).astype(np.float32)
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", planarconfig="separate")
+    assert_reads_as(tmp_path / "a.tif", RGB, 1e-6)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "heic"])
+def test_exif_orientation(orientation, suffix, tmp_path):
+    tagged = PHOTO.copy()
+    exif = tagged.getexif()
+    exif[0x0112] = orientation
+    shown = np.asarray(ImageOps.exif_transpose(tagged))
+    PHOTO.save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    assert_reads_as(tmp_path / f"a.{suffix}", shown, 0.04)
+    with Image.open(tmp_path / f"a.{suffix}") as opened:
+        assert_reads_as(opened, shown, 0.04)
+
+
+def test_orientation_of_a_deep_tiff(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", RGB * np.uint16(257), extratags=[(274, "H", 1, 6)])
+    assert_reads_as(tmp_path / "a.tif", np.rot90(RGB, -1).copy())
+
+
+def test_what_transparency_hides_is_not_seen():
+    alpha = np.full(GREY.shape, 255, np.uint8)
+    alpha[:, 40:] = 0
+    assert_reads_as(np.dstack([RGB, alpha]), np.where(alpha[..., None], RGB, 255), 1e-6)
+    assert_reads_as(np.dstack([np.full_like(RGB, 255), alpha]), alpha, 1e-6)  # white on black
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        RGB / 255,
+        RGB.astype(np.int64),
+        (RGB / 255).astype(np.float16),
+        np.asfortranarray(RGB),
+        torch.tensor(RGB).permute(2, 0, 1),
+        (torch.tensor(RGB) / 255).permute(2, 0, 1)[None].requires_grad_(),
+    ],
+)
+def test_arrays_and_tensors(source):
+    assert_reads_as(source, RGB)
+
+
+@pytest.mark.parametrize("g", dihedral(4), ids=str)
+def test_shrinking_follows_turns_and_flips(g):
+    pixels = torch.tensor(RGB).permute(2, 0, 1)
+    moved = read_picture(act_on_image(g, pixels), long_side=37).pixels
+    assert (moved - act_on_image(g, read_picture(pixels, long_side=37).pixels)).abs().max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (np.zeros(5), "shape"),
+        (np.zeros((9, 9, 7)), "shape"),
+        (np.zeros((2, 3, 9, 9)), "shape"),
+        (np.zeros((0, 9)), "empty"),
+        (np.full((9, 9), np.nan), "NaN"),
+        (np.zeros((9, 9), complex), "real numbers"),
+        (np.broadcast_to(np.uint8(0), (20000, 20000)), "250 megapixels"),
+    ],
+)
+def test_bad_arrays(array, cause):
+    with pytest.raises(PictureError, match=cause):
+        read_picture(array)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow's own word on a cut TIFF
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "HEIF"])
+@pytest.mark.parametrize("share", [0, 0.01, 0.5])
+def test_a_cut_file_is_refused_by_name(kind, share, tmp_path):
+    whole = io.BytesIO()
+    PHOTO.save(whole, kind)
+    (tmp_path / "cut.img").write_bytes(whole.getvalue()[: int(share * whole.tell())])
+    with pytest.raises(PictureError, match=r"cut\.img: \w+"):
+        read_picture(tmp_path / "cut.img")
+
+
+def test_a_missing_file_and_a_format_that_runs_programs_are_refused(tmp_path):
+    with pytest.raises(PictureError, match=r"a\.png: No such file"):
+        read_picture(tmp_path / "a.png")
+    PHOTO.save(tmp_path / "a.png", "EPS")
+    with pytest.raises(PictureError, match="not one of JPEG"):
+        read_picture(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("side", "cause"), [(15900, "limit of 250 megapixels"), (14000, "truncated")]
+)
+def test_the_size_limit_is_ours_and_is_read_from_the_header(side, cause, tmp_path):
+    file = io.BytesIO()
+    Image.new("1", (8, 8)).save(file, "PNG")
+    data = bytearray(file.getvalue())
+    data[16:24] = struct.pack(">II", side, side)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    (tmp_path / "a.png").write_bytes(data[:45])
+    limit = Image.MAX_IMAGE_PIXELS
+    with pytest.raises(PictureError, match=cause):
+        read_picture(tmp_path / "a.png")
+    assert limit == Image.MAX_IMAGE_PIXELS
+
+
+def test_a_folder_gives_its_pictures_and_nothing_else(tmp_path):
+    for name in ["b.JPG", "sub/a.heic", "._b.JPG", "Thumbs.db", "labels.json", ".cache/c.png"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert picture_files(tmp_path) == [tmp_path / "b.JPG", tmp_path / "sub/a.heic"]

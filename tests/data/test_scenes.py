@@ -1,0 +1,82 @@
+import math
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from symlearn.data import Material, objects, scene_stream
+from symlearn.groups import rotation_matrix, sample
+from symlearn.heads.segments import directions, from_segments
+from symlearn.symmetries import FOLDS
+
+
+def test_the_seed_decides_the_scenes():
+    first, again, other = (list(islice(scene_stream(seed=s, size=(64, 48)), 3)) for s in (1, 1, 2))
+    for a, b, c in zip(first, again, other, strict=True):
+        assert torch.equal(a.picture, b.picture) and torch.equal(a.axes, b.axes)
+        assert not torch.equal(a.picture, c.picture)
+
+
+@pytest.mark.parametrize("size", [(97, 64), (32, 120)])
+def test_pictures_and_labels_stay_in_range(size):
+    folds = set()
+    for scene in islice(scene_stream(size=size), 150):
+        assert scene.picture.shape == (3, size[1], size[0])
+        assert 0 <= scene.picture.min() <= scene.picture.max() <= 1
+        points = torch.cat([scene.axes.reshape(-1, 2), scene.centers[:, :2]])
+        assert (points.abs() <= torch.tensor(size) / 2 + 1e-3).all()
+        folds |= {center.fold for center in scene.symmetries.centers}
+    assert folds == set(FOLDS)
+
+
+def test_without_flaws_the_labels_are_the_true_symmetries(monkeypatch):
+    """Pixels that a label pairs agree far better than those paired by a label slightly off."""
+    monkeypatch.setattr(objects, "_flaw", lambda rng: 0)
+
+    def mismatch(scene, a, b):
+        return float(
+            (
+                sample(scene.picture[None], a[None, None])
+                - sample(scene.picture[None], b[None, None])
+            )
+            .abs()
+            .mean()
+        )
+
+    axis_ratios, center_ratios = [], []
+    for scene in islice(scene_stream(size=(192, 192)), 60):
+        for midpoint, length, angle in zip(*from_segments(scene.axes), strict=True):
+            across, along = directions(angle)
+            foot = midpoint + (torch.rand(500, 1) - 0.5) * 0.8 * length * along
+            arm = torch.rand(500, 1) * 0.15 * length * across
+            off = [
+                mismatch(scene, foot + arm + d * across, foot - arm + d * across) for d in (0, 2)
+            ]
+            axis_ratios.append(off[0] / (off[1] + 1e-9))
+        for center in scene.centers:
+            if center[2]:
+                arm = (torch.rand(500, 2) - 0.5) * 0.8 * center[3]
+                partner = arm @ rotation_matrix(math.tau / center[2])
+                off = [
+                    mismatch(scene, center[:2] + d + arm, center[:2] + d + partner) for d in (0, 2)
+                ]
+                center_ratios.append(off[0] / (off[1] + 1e-9))
+    assert np.median(axis_ratios) < 0.4 and np.quantile(axis_ratios, 0.85) < 0.9
+    assert np.median(center_ratios) < 0.4 and np.quantile(center_ratios, 0.85) < 0.9
+
+
+def test_any_folder_of_pictures_will_do(tmp_path):
+    Image.new("RGB", (1, 900), "red").save(tmp_path / "thread.png")
+    Image.effect_noise((40, 30), 50).save(tmp_path / "grey.JPG")
+    cutout = Image.new("RGBA", (20, 20))
+    cutout.paste("green", (0, 0, 20, 10))
+    cutout.save(tmp_path / "cutout.png")
+    material = Material(tmp_path)
+    assert (len(material.pictures), len(material.cutouts)) == (2, 1)
+    assert all(
+        s.picture.isfinite().all() for s in islice(scene_stream(material, size=(64, 64)), 30)
+    )
+    with pytest.raises(ValueError, match="no pictures"):
+        Material(tmp_path / "missing")

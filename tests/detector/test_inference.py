@@ -1,0 +1,127 @@
+import json
+import math
+
+import numpy as np
+import pytest
+import tifffile
+import torch
+from PIL import Image, ImageDraw
+
+from symlearn import detect, sample_photos
+from symlearn.data.samples import FOLDER
+from symlearn.groups import act_on_image, act_on_symmetries, dihedral
+
+PHOTOS = sample_photos()
+LABELS = {
+    image["file"][:-4]: image
+    for image in json.loads((FOLDER / "labels.json").read_text())["images"]
+}
+
+
+def axis_gap(a, b):
+    return min(max(map(math.dist, a.ends, ends)) for ends in (b.ends, b.ends[::-1]))
+
+
+def assert_same(found, wanted, pixels):
+    assert (found.width, found.height) == (wanted.width, wanted.height)
+    assert (len(found.axes), len(found.centers)) == (len(wanted.axes), len(wanted.centers))
+    assert wanted.axes or wanted.centers
+    for axis in wanted.axes:
+        assert min(axis_gap(axis, other) for other in found.axes) < pixels
+    for c in wanted.centers:
+        assert any(
+            o.fold == c.fold and math.dist((c.x, c.y), (o.x, o.y)) < pixels for o in found.centers
+        )
+
+
+def star(points, size=(301, 240), middle=(170, 110)):
+    image = Image.new("RGB", (4 * size[0], 4 * size[1]), "white")
+    angles = np.arange(2 * points) * math.pi / points + 0.3
+    corners = np.add(middle, 0.5) + (np.tile([90, 35], points) * [np.sin(angles), np.cos(angles)]).T
+    ImageDraw.Draw(image).polygon((4 * corners - 0.5).flatten().tolist(), "navy")
+    return image.reduce(4)
+
+
+def mirrored(name):
+    pixels = np.asarray(Image.open(PHOTOS[name]))
+    return Image.fromarray(np.hstack([pixels[:, :200], pixels[:, 199::-1]]))
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        Image.open(PHOTOS["windmill"]).resize((241, 320)),
+        Image.open(PHOTOS["hawa_mahal"]).resize((1801, 1333)),
+        Image.open(PHOTOS["plate"]).resize((200, 200)),
+        Image.open(PHOTOS["crab"]).resize((255, 255)),
+        mirrored("kitten"),  # exactly symmetric, so its scores tie
+        star(5),
+    ],
+    ids=["odd by even", "large", "even", "odd", "mirrored", "star"],
+)
+def test_detections_follow_all_quarter_turns_and_flips_from_file_to_result(image, tmp_path):
+    pixels = torch.tensor(np.asarray(image)).permute(2, 0, 1)
+    found = detect(image, min_score=0.1)
+    for g in dihedral(4):
+        Image.fromarray(act_on_image(g, pixels).permute(1, 2, 0).numpy()).save(tmp_path / "a.bmp")
+        assert_same(detect(tmp_path / "a.bmp", min_score=0.1), act_on_symmetries(g, found), 0.5)
+
+
+@pytest.mark.parametrize(
+    "name", ["brandenburg_gate", "crab", "eiffel_tower", "hawa_mahal", "konark_temple"]
+)
+def test_the_strongest_axis_of_a_sample_is_its_labelled_one(name):
+    x1, y1, x2, y2 = LABELS[name]["axes"][0]
+    length = math.hypot(x2 - x1, y2 - y1)
+    for x, y in detect(PHOTOS[name]).axes[0].ends:
+        assert abs((x - x1) * (y2 - y1) - (y - y1) * (x2 - x1)) / length < 0.07 * length
+
+
+@pytest.mark.parametrize("points", [3, 4, 5, 6])
+def test_a_star_has_its_centre_its_fold_and_axes_that_cross(points):
+    found = detect(star(points))
+    assert found.centers[0].fold == points
+    assert (found.centers[0].x, found.centers[0].y) == pytest.approx((170, 110), abs=1)
+    turns = [(axis.angle - 0.3) * points / math.pi for axis in found.axes]
+    assert len({round(turn) % points for turn in turns if abs(turn - round(turn)) < 0.05}) == points
+
+
+def test_depth_gain_and_orientation_do_not_change_the_answer(tmp_path):
+    image = Image.open(PHOTOS["brandenburg_gate"])
+    pixels, clean = np.asarray(image), detect(image)
+    tifffile.imwrite(tmp_path / "a.tif", pixels * np.uint16(16))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    image.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.png", exif=exif)
+    for source in (
+        tmp_path / "a.tif",
+        tmp_path / "a.png",
+        pixels / 255,
+        pixels / 9000,
+        pixels * 1.0,
+    ):
+        assert_same(detect(source), clean, 0.1)
+
+
+@pytest.mark.parametrize(
+    "shape", [(300, 400, 3), (256, 256), (64, 64), (1500, 1000, 3), (1, 1), (9, 5000)]
+)
+def test_blank_pictures_and_noise_give_nothing(shape):
+    rng = np.random.default_rng(0)
+    for pixels in (
+        np.zeros(shape),
+        np.full(shape, 200, np.uint8),
+        rng.random(shape),
+        rng.normal(size=shape),
+    ):
+        found = detect(pixels)
+        assert found.axes == found.centers == []
+
+
+def test_results_are_sorted_and_inside_the_picture():
+    found = detect(PHOTOS["windmill"], min_score=0)
+    for items in (found.axes, found.centers):
+        scores = [item.score for item in items]
+        assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] <= scores[0] <= 1
+    points = [end for axis in found.axes for end in axis.ends] + [(c.x, c.y) for c in found.centers]
+    assert all(-0.5 <= x <= 239.5 and -0.5 <= y <= 319.5 for x, y in points)

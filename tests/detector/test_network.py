@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from symlearn import assert_equivariant
+from symlearn.detector import PRESETS, Detector, export, save_detector
+from symlearn.groups import act_on_image, dihedral, standard
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("n", [4, 8])
+def test_the_detector_pads_for_itself_and_stays_equivariant(preset, n, through_training):
+    detector = Detector(replace(PRESETS[preset], n=n))
+
+    def loss(detector):
+        return sum(maps.values.square().mean() for maps in detector(torch.rand(2, 3, 32, 32)))
+
+    for state in through_training(detector, loss):
+        for size in [(34, 34), (28, 52)]:
+            assert_equivariant(state.features, torch.rand(2, 3, *size), dihedral(n))
+
+    picture = torch.rand(3, 38, 50)
+    (axes, axis_scores), (centers, center_scores) = detector.find(picture)
+    for g in (dihedral(4).r, dihedral(4).b):
+        (moved_axes, a), (moved_centers, c) = detector.find(act_on_image(g, picture))
+        assert_close((a, c), (axis_scores, center_scores), atol=1e-4, rtol=0)
+        for before, after in (
+            (axes.view(-1, 2), moved_axes.view(-1, 2)),
+            (centers[:, :2], moved_centers[:, :2]),
+        ):
+            assert torch.cdist(before @ standard(g).T.float(), after, p=1).amin(dim=1).max() < 0.1
+
+
+def test_an_odd_size_is_refused():
+    with pytest.raises(ValueError, match="would break equivariance"):
+        Detector(PRESETS["tiny"])(torch.rand(1, 3, 32, 33))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_export_changes_no_output(preset, tmp_path):
+    detector, picture = Detector(PRESETS[preset]), torch.rand(2, 3, 40, 48)
+    for _ in range(3):
+        detector(picture)  # gives the normalisations some statistics
+    before = [maps.values for maps in detector.eval()(picture)]
+    assert_close([maps.values for maps in export(detector)(picture)], before, atol=1e-4, rtol=0)
+    with pytest.raises(ValueError, match="exported"):
+        save_detector(detector, tmp_path / "a.safetensors")

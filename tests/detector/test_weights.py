@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import save_file
+
+from symlearn import WeightsError, detect, load_detector, sample_photos
+from symlearn.detector import PRESETS, Detector, save_detector
+from symlearn.detector.weights import SHIPPED, read_tensors
+
+
+def test_the_shipped_weights_are_small_and_are_the_default_preset():
+    assert SHIPPED.stat().st_size < 5e6
+    assert load_detector().config == PRESETS["default"]
+
+
+def test_the_shipped_weights_give_their_stored_output():
+    """The weights are coefficients of e2cnn's basis, so a change in e2cnn would change this."""
+    for name, wanted in json.loads(Path(__file__).with_name("expected.json").read_text()).items():
+        found = detect(sample_photos()[name], min_score=0.2).to_dict()
+        for kind in ("axes", "centers"):
+            assert len(found[kind]) == len(wanted[kind])
+            for got, item in zip(found[kind], wanted[kind], strict=True):
+                assert got == pytest.approx(item, abs=0.1)
+                assert got["score"] == pytest.approx(item["score"], abs=2e-3)
+
+
+def test_a_new_process_gets_the_same_output(tmp_path):
+    detector, photo = Detector(PRESETS["local"]), sample_photos()["crab"]
+    detector(torch.rand(2, 3, 32, 32))
+    save_detector(detector, tmp_path / "w.safetensors")
+    code = (
+        "import sys, symlearn as s; print(s.detect(sys.argv[1], 0, s.load_detector(sys.argv[2])))"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, photo, tmp_path / "w.safetensors"], text=True
+    )
+    assert "Axis(" in printed
+    assert printed.strip() == str(detect(photo, 0, detector))
+    assert detector.training  # detect leaves the mode as it was
+
+
+def test_loading_leaves_the_random_seed_alone():
+    state = torch.get_rng_state()
+    load_detector()
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("length", [0, 5, 3000, -1])
+def test_a_cut_file_is_refused(length, tmp_path):
+    (tmp_path / "cut").write_bytes(SHIPPED.read_bytes()[:length])
+    with pytest.raises(WeightsError, match=r"cut: .*cut short"):
+        load_detector(tmp_path / "cut")
+
+
+def test_a_pickle_is_not_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    torch.save(Trap(), tmp_path / "w.pt")
+    with pytest.raises(WeightsError, match="not a safetensors file"):
+        load_detector(tmp_path / "w.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda tensors, about: about.clear(), "not the weights of a symlearn detector"),
+        (lambda tensors, about: about.update(format_version=99), "version is 99"),
+        (lambda tensors, about: about["config"].update(fields=[3, 3, 3]), "do not fit"),
+        (lambda tensors, about: about["config"].update(colour=1), "colour"),
+        (lambda tensors, about: about["config"].update(size=10**6), "size"),
+        (lambda tensors, about: about["config"].update(blocks=[]), "blocks"),
+        (lambda tensors, about: tensors.popitem(), "do not fit"),
+        (lambda tensors, about: tensors["axis_head.bias"].fill_(torch.nan), "not finite"),
+    ],
+)
+def test_a_wrong_file_is_refused_with_its_cause(damage, cause, tmp_path):
+    tensors, metadata = read_tensors(SHIPPED)
+    tensors, about = (
+        {name: t.clone() for name, t in tensors.items()},
+        json.loads(metadata["symlearn"]),
+    )
+    damage(tensors, about)
+    save_file(tensors, tmp_path / "w", {"symlearn": json.dumps(about)} if about else None)
+    with pytest.raises(WeightsError, match=cause):
+        load_detector(tmp_path / "w")

@@ -1,0 +1,101 @@
+import math
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from symlearn.groups import centered_grid
+from symlearn.heads import (
+    AxisMaps,
+    CenterMaps,
+    from_segments,
+    merge_axes,
+    merge_centers,
+    to_segments,
+)
+from symlearn.heads.segments import clip
+
+NONE = torch.zeros(0, 4)
+
+
+def axis_maps(values):
+    _, anchors, _, height, width = values.shape
+    points = 4 * centered_grid(height, width, values.detach()).expand(1, anchors, -1, -1, -1)
+    return AxisMaps(
+        values, points, torch.arange(anchors)[None] * math.pi / anchors, 4, math.pi / anchors
+    )
+
+
+def fit(make, shape, truth):
+    """Minimise the losses over the maps themselves, with no network."""
+    values = torch.zeros(shape, requires_grad=True)
+    optimizer = torch.optim.Adam([values])
+    for step in range(250):
+        optimizer.param_groups[0]["lr"] = 0.3 * (1 - step / 250) ** 2
+        optimizer.zero_grad()
+        sum(make(values).losses([truth]).values()).backward()
+        optimizer.step()
+    return make(values)
+
+
+def test_two_axes_that_cross_at_one_midpoint_are_both_decoded_between_cells():
+    truth = to_segments(
+        torch.tensor([[3.3, -1.2]] * 2), torch.tensor([30.0, 21]), torch.tensor([0.2, 1.5])
+    )
+    axes, scores = merge_axes(*fit(axis_maps, (1, 4, 5, 12, 12), truth).decode(0, limit=10))
+    found = axes[scores > 0.5]
+    assert_close(found[from_segments(found)[2].argsort()], truth, atol=0.1, rtol=0)
+
+
+def test_centres_are_decoded_between_cells_with_their_folds():
+    truth = torch.tensor([[-10.7, 3.1, 5, 12], [13.0, -8.6, 0, 7]])
+    maps = fit(lambda values: CenterMaps(values, 4), (1, 10, 12, 12), truth)
+    centers, scores = merge_centers(*maps.decode(0, limit=5))
+    found = centers[scores > 0.5]
+    assert_close(found[found[:, 0].argsort()], truth, atol=0.6, rtol=0)  # cells are 4 apart
+
+
+def test_axis_losses_of_one_cell_worked_by_hand():
+    # The cell says: probability 1/2, vertical, 32 long. The truth is e times as long.
+    truth = torch.tensor([[0, -16 * math.e, 0, 16 * math.e]])
+    maps = axis_maps(torch.zeros(1, 1, 5, 1, 1))
+    losses = {name: float(value) for name, value in maps.losses([truth]).items()}
+    assert losses == pytest.approx(
+        {"midpoint": 3 * math.log(2), "length": 0.95, "angle": 0, "shift": 0}
+    )
+    maps.values[0, 0, 3] = 0.1
+    assert maps.losses([truth])["angle"] == pytest.approx(0.1 * math.pi)
+    assert sum(maps.losses([NONE]).values()) == pytest.approx(math.log(2))
+
+
+def test_fold_loss_of_one_cell_worked_by_hand():
+    maps = CenterMaps(torch.zeros(1, 10, 1, 1), 4)
+    assert maps.losses([torch.tensor([[0.0, 0, 3, 32]])])["fold"] == pytest.approx(3 * math.log(9))
+    assert sum(maps.losses([NONE]).values()) == pytest.approx(math.log(9))
+
+
+def test_duplicates_merge_and_distinct_axes_stay():
+    axes = torch.tensor([
+        [0.0, -20, 0, 20],
+        [1, 15, 1, -18],  # the same, weaker and the other way up
+        [-20, 0, 20, 0],  # crossing
+        [15, -20, 15, 20],  # parallel
+        [0, 30, 0, 60],  # further along the line
+    ])  # fmt: skip
+    merged, scores = merge_axes(axes, torch.tensor([0.9, 0.5, 0.8, 0.7, 0.6]))
+    assert_close(merged, axes[[0, 2, 3, 4]], atol=1e-3, rtol=0)
+    assert scores.tolist() == pytest.approx([0.9, 0.8, 0.7, 0.6])
+
+
+def test_tied_duplicates_meet_in_the_middle():
+    merged, _ = merge_axes(torch.tensor([[-1.0, -20, -1, 20], [1, 20, 1, -20]]), torch.ones(2))
+    assert merged.abs().tolist() == [[0, 20, 0, 20]]
+    merged, _ = merge_centers(torch.tensor([[-1.0, 0, 4, 20], [1, 0, 4, 20]]), torch.ones(2))
+    assert merged.tolist() == [[0, 0, 4, 20]]
+
+
+def test_clipping_keeps_the_line():
+    axes = torch.tensor([[-20.0, -10, 20, 10], [1, -30, 1, 2], [30, 0, 40, 1]])
+    clipped = clip(axes, height=16, width=20)
+    assert_close(clipped[:2], torch.tensor([[-10.0, -5, 10, 5], [1, -8, 1, 2]]))
+    assert from_segments(clipped)[1][2] == 0

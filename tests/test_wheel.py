@@ -1,0 +1,26 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from symlearn import detect, sample_photos
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_detects_outside_the_checkout(tmp_path):
+    def run(*command):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    run(*pip, "wheel", "--no-index", "--no-deps", "--no-build-isolation", ROOT)
+    run(*pip, "install", "--no-index", "--no-deps", "--target", "site", *tmp_path.glob("*.whl"))
+
+    code = "import symlearn; print(symlearn.sample_photos()['crab'])"
+    photo = Path(run(sys.executable, "-c", code).strip())
+    assert photo.is_relative_to(tmp_path / "site")
+    assert (tmp_path / "site/symlearn/py.typed").exists()
+    line = run(tmp_path / "site/bin/symlearn", "detect", photo, "--jsonl")
+    assert json.loads(line)["axes"] == detect(sample_photos()["crab"]).to_dict()["axes"] != []

@@ -1,0 +1,58 @@
+import io
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageColor
+
+from symlearn import Axis, Center, Symmetries, sample_photos
+from symlearn.viz import AXIS_COLOR, CENTER_COLOR
+from symlearn.viz.figures import gallery, stabilized, turned
+from symlearn.viz.widgets import dial
+
+
+def place_of(color, image):
+    hits = (np.abs(np.asarray(image).astype(int) - ImageColor.getrgb(color)) < 40).all(axis=-1)
+    return np.argwhere(hits).mean(axis=0)[::-1].tolist()
+
+
+def test_marks_land_where_they_belong_on_a_shrunken_picture():
+    picture = Image.new("RGB", (600, 400), "darkred")
+    found = Symmetries(1200, 800, [Axis(200, 100, 400, 700)], [Center(1000, 300, 0)], picture)
+    for image in (found.draw(), Image.open(io.BytesIO(found._repr_jpeg_()))):
+        assert place_of(AXIS_COLOR, image) == pytest.approx([150, 200], abs=3)
+        assert place_of(CENTER_COLOR, image) == pytest.approx([500, 150], abs=1)
+    assert picture.getcolors() == [(600 * 400, (139, 0, 0))]
+
+
+def test_turning_is_anticlockwise_and_leaves_no_corners():
+    photo = np.full((100, 160, 3), 255, np.uint8)
+    photo[48:52, 100:104] = (255, 0, 0)
+    assert place_of("red", turned(photo, 90)) == pytest.approx([34.5, 12.5], abs=0.6)
+    assert np.asarray(turned(photo, 45))[..., 0].min() > 200
+
+
+def test_titles_are_not_read_as_mathematics():
+    gallery({r"$\broken{$": Symmetries(30, 20)}).savefig(io.BytesIO())
+
+
+def test_an_equivariant_layer_stands_still_and_another_does_not():
+    layers = {"square": torch.square, "shift": lambda x: x.roll(3, -1)}
+    panels = stabilized(layers, torch.rand(1, 1, 20, 20), (0, 90)).axes
+    _, _, a, b, c, d = (panel.images[0].get_array() for panel in panels)
+    assert np.abs(a - b).max() < 1e-4 < 0.5 < np.abs(c - d).max()
+
+
+def test_the_dial_redraws_its_one_image(tmp_path):
+    photos = sample_photos()
+    box = dial(
+        {"palace": photos["hawa_mahal"], "crab": photos["crab"], "gone": tmp_path / "<b>.png"}
+    )
+    choice, angle, view, caption = box.children
+    seen = [bytes(view.value)]
+    angle.value = 90
+    seen.append(bytes(view.value))
+    choice.value = "crab"
+    assert len({*seen, bytes(view.value)}) == 3
+    choice.value = "gone"
+    assert "<b>.png: No such file" in caption.value

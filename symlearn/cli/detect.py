@@ -1,7 +1,6 @@
 """Find mirror axes and rotation centres in pictures."""
 
 import json
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -79,12 +78,11 @@ def overlay_paths(files: list[Path], folder: Path) -> Iterator[tuple[Path, Path]
 def table(file: Path, found: Symmetries) -> str:
     """One picture's result, for reading."""
     rows = [
-        f"  axis    score {a.score:.2f}  from ({a.x1:.0f}, {a.y1:.0f}) to ({a.x2:.0f}, {a.y2:.0f}), "
-        f"{math.degrees(min(a.angle, math.pi - a.angle)):.0f} degrees from the vertical"
+        f"  axis    score {a.score:.2f}  from ({a.x1:z.0f}, {a.y1:z.0f}) to ({a.x2:z.0f}, {a.y2:z.0f})"
         for a in found.axes
     ]
     rows += [
-        f"  centre  score {c.score:.2f}  at ({c.x:.0f}, {c.y:.0f}), "
+        f"  centre  score {c.score:.2f}  at ({c.x:z.0f}, {c.y:z.0f}), "
         + (f"{c.fold}-fold" if c.fold else "circular or more than 8-fold")
         for c in found.centers
     ]

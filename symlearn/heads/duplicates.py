@@ -13,9 +13,9 @@ Found = tuple[Float[Tensor, "n 4"], Float[Tensor, " n"]]
 
 
 def strongest(found: Found, limit: int) -> Found:
-    """The first ``limit`` of detections sorted by score, and any that tie with the last of them."""
+    """Of sorted detections, the first ``limit``, any that tie with them, and all likely ones."""
     items, scores = found
-    kept = scores >= 0.999 * scores[:limit][-1]
+    kept = scores >= min(0.999 * float(scores[:limit][-1]), 0.3)
     return items[kept], scores[kept]
 
 

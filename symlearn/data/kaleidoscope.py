@@ -4,8 +4,6 @@ Each function takes points (x, y), in units of the object's own half-size, and r
 colour there. A mirror axis is the line x = 0, and a rotation centre is the origin.
 """
 
-import math
-
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -69,87 +67,6 @@ def mirrored(
     return F.pad(torch.lerp(layer, plain, seam), (0, 0, 0, 0, 0, 1), value=1)
 
 
-def rosette(
-    rng: Generator,
-    material: Material,
-    points: Points,
-    order: int,
-    mirrors: bool,
-    flaw: float,
-    size: int,
-) -> Layer:
-    """A pattern that repeats ``order`` times round the origin, or a circular one for order 0.
-
-    With ``mirrors``, its axes lie at multiples of ``180 / order`` degrees from x = 0.
-    """
-    kind = rng.choice(
-        ["polygon", "petals", "wheel"], p=[0.7, 0.25, 0.05] if order == 2 else [0.22, 0.53, 0.25]
-    )
-    bend = flaw * (
-        0.08 if kind == "petals" and order else 0.02
-    )  # things that grow are less regular
-    lean = floats(rng.normal(0, 0.035 * flaw, 2))  # a hub that stands out, seen askew
-    points = (
-        points
-        + (lean + wobble(rng, points, bend)) * (1.5 * points.norm(dim=-1, keepdim=True)).tanh()
-    )
-    radius, angle = points.norm(dim=-1), torch.atan2(*points.unbind(-1))
-    if order == 0:
-        return disc(rng, material, radius, size)
-
-    wedge = math.tau / order
-    if not mirrors:
-        angle = angle + rng.choice([-1, 1]) * rng.uniform(0, 1.5) * wedge / 2 * radius * (order > 2)
-    angle = (angle + wedge / 2) % wedge - wedge / 2
-    x, y = radius * angle.sin(), radius * angle.cos()
-
-    def wedges(outline: motifs.Outline | None, width: float, start: float = -0.1) -> Layer:
-        """One motif on each ray, from ``start`` to a radius of 1."""
-        where = torch.stack(
-            [(x.abs() if mirrors else x) / width, 2 * (y - start) / (1 - start) - 1], -1
-        )
-        return look_up(motifs.motif(rng, material, size, outline), where)
-
-    full = math.tan(wedge / 2) * 1.05 if order > 2 else rng.uniform(0.5, 0.8)
-    if kind == "polygon":
-        layer = wedges(motifs.box(), full)
-    else:
-        outline = [motifs.profile(rng), motifs.profile(rng), motifs.blob(rng), None][
-            rng.integers(4)
-        ]
-        if rng.random() < 0.15:
-            outline = np.array([[-1.0, -1], [1, -1], [0, 1]])  # the arm of a star
-        layer = wedges(outline, min(full, 0.7) * rng.uniform(0.1, 0.9))
-    if rng.random() < 0.3:
-        inner = wedges(
-            motifs.profile(rng), min(full, 0.9) * rng.uniform(0.1, 0.4), rng.uniform(0, 0.6)
-        )
-        layer = over(inner, layer)
-    if kind == "wheel":
-        rim = disc(rng, material, radius, size)
-        if rng.random() < 0.7:
-            layer = over(layer, rim)
-        rim[3] *= ((radius - rng.uniform(0.65, 0.95)) * size / 2).clamp(0, 1)
-        layer = over(rim, layer)
-    if rng.random() < (0.2 if kind == "polygon" else 0.55):
-        layer = over(disc(rng, material, radius / rng.uniform(0.08, 0.4), size // 2), layer)
-    return layer
-
-
-def disc(rng: Generator, material: Material, radius: Float[Tensor, "h w"], size: int) -> Layer:
-    """Concentric rings, out to a radius of 1."""
-    stripes = motifs.motif(rng, material, size, motifs.box())
-    line = torch.stack(
-        [torch.full_like(radius, rng.uniform(-0.8, 0.8)), 1.8 * radius - 0.82], dim=-1
-    )
-    layer = look_up(stripes, line * rng.uniform(0.1, 1))
-    if rng.random() < 0.5:  # a rim of its own colour
-        color = torch.tensor([*motifs.random_color(rng), 255])[:, None, None] / 255
-        layer = torch.lerp(layer, color, ((radius - rng.uniform(0.6, 0.95)) * size / 2).clamp(0, 1))
-    layer[3] = ((1 - radius) * size / 2 + 0.5).clamp(0, 1)
-    return layer
-
-
 def weathered(
     rng: Generator, material: Material, layer: Layer, points: Points, flaw: float
 ) -> Layer:
@@ -160,8 +77,8 @@ def weathered(
         detail = look_up(material.patch(rng, size), points / points.abs().max(), "reflection")
         detail = detail - detail.mean(dim=(1, 2), keepdim=True)
         color = color + flaw * 1.3 * rng.random() ** 1.5 * torch.lerp(detail, detail.mean(0), 0.6)
-    if rng.random() < 0.25 * flaw:
-        marks = look_up(motifs.scribbles(rng, 128), points)
+    if rng.random() < 0.35 * flaw:
+        marks = look_up(motifs.marks(rng, 128), points)
         color = torch.lerp(color, marks[:3], marks[3:])
     if rng.random() < 0.15:
         color = color + 0.15 * flaw * clouds(rng, 3, 5, points)

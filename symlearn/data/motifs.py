@@ -1,9 +1,11 @@
 """Motifs: small random objects on a transparent square, which a kaleidoscope makes symmetric."""
 
+import string
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from .material import Material, random_color
 
@@ -56,22 +58,28 @@ def paint(rng: Generator, material: Material, size: int) -> Image.Image:
             Image.new("RGB", patch.size, random_color(rng)), patch, rng.uniform(0, 0.4)
         )
     if rng.random() < 0.15:
-        marks = scribbles(rng, size)
-        patch.paste(marks, mask=marks)
+        ink = marks(rng, size)
+        patch.paste(ink, mask=ink)
     return patch
 
 
-def scribbles(rng: Generator, size: int) -> Image.Image:
-    """Strokes on a transparent square, like lettering, an ornament or the hands of a clock."""
-    marks = Image.new("RGBA", (size, size))
-    draw = ImageDraw.Draw(marks)
+def marks(rng: Generator, size: int) -> Image.Image:
+    """Lettering or strokes on a transparent square, as on a sign, an ornament or a clock."""
+    ink = Image.new("RGBA", (size, size))
+    draw = ImageDraw.Draw(ink)
     colors = [random_color(rng) for _ in range(rng.integers(1, 4))]
+    if rng.random() < 0.35:
+        word = "".join(rng.choice(list(string.ascii_uppercase), rng.integers(3, 9)))
+        font = ImageFont.load_default(max(4, size * rng.uniform(0.6, 1.4) / len(word)))
+        place = size / 2, size * rng.normal(0.5, 0.15 * rng.random())
+        draw.text(place, word, colors[0], font, "mm", stroke_width=int(rng.integers(1 + size / 50)))
+        return ink
     count, spread = int(2 * 20 ** rng.random()), rng.uniform(0.05, 0.4, 2)
     for i in range(count):
         path = rng.normal(0.5, spread) + rng.normal(0, 0.2 / count**0.4, (rng.integers(2, 5), 2))
         width = 1 + int(size * rng.uniform(0, 0.04))
         draw.line((size * path).flatten().tolist(), colors[i % len(colors)], width)
-    return marks
+    return ink
 
 
 def motif(rng: Generator, material: Material, size: int, outline: Outline | None) -> Image.Image:

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from jaxtyping import Float
 from numpy.random import Generator
 from PIL import Image
@@ -19,6 +20,7 @@ from . import kaleidoscope, motifs
 from .backgrounds import Pixels
 from .kaleidoscope import Layer, Points, floats, look_up, over, weathered, wobble
 from .material import Material
+from .rosettes import rosette
 
 Labels = tuple[Float[Tensor, "n 4"], Float[Tensor, "m 4"]]
 """Axes and centres."""
@@ -47,7 +49,7 @@ def add_object(
     rng: Generator, material: Material, picture: Pixels, place: Tensor, radius: float
 ) -> Labels:
     """Paste a mirrored object, a rosette or a lopsided object, at any angle."""
-    kind = rng.choice(["mirrored", "rosette", "lopsided"], p=[0.44, 0.33, 0.23])
+    kind = rng.choice(["mirrored", "rosette", "lopsided"], p=[0.44, 0.35, 0.21])
     flaw, size = _flaw(rng), int(np.clip(2.2 * radius, 32, 192))
     narrow = {
         "mirrored": min(0.15 * 12 ** (rng.random() ** 0.75), 1.6),
@@ -66,7 +68,7 @@ def add_object(
     elif kind == "rosette":
         order = rng.choice([0, *range(2, 9), int(rng.integers(9, 25))], p=ORDER_SHARES)
         mirrors = rng.random() < 0.4
-        layer = kaleidoscope.rosette(rng, material, points, order, mirrors, flaw, size)
+        layer = rosette(rng, material, points, order, mirrors, flaw, size)
         fold = order if order <= 8 else 0
         angles = [math.pi * i / fold for i in range(fold * mirrors)]
         centers = floats([[*place, fold, radius]])
@@ -75,6 +77,15 @@ def add_object(
     layer = weathered(rng, material, layer, points, flaw)
     ends = place + _axis_ends(points[layer[3] > 0.5], angles) @ pose.T
 
+    if kind == "rosette" and rng.random() < 0.3 * flaw:  # a stalk or a pole
+        along, across = (points @ rotation_matrix(floats(rng.uniform(0, math.tau)))).unbind(-1)
+        where = torch.stack([across / rng.uniform(0.02, 0.1), 1.2 * along - 1], dim=-1)
+        layer = over(layer, look_up(motifs.motif(rng, material, 32, motifs.box()), where))
+    if kind != "rosette" and rng.random() < 0.2 * flaw:  # an outline that fades, as fur does
+        blur = 1 + 2 * int(rng.uniform(0.03, 0.1) * radius * min(1, narrow))
+        for shape in ((1, blur), (blur, 1)):
+            soft = F.avg_pool2d(layer[3:], shape, 1, (shape[0] // 2, shape[1] // 2))
+            layer[3:] *= (2 * soft - 1).clamp(min=0)
     if rng.random() < 0.2 * flaw:  # something in front of it
         where = (points - floats(rng.uniform(-0.8, 0.8, 2))) / floats(rng.uniform(0.1, 0.6, 2))
         layer = over(look_up(motifs.motif(rng, material, 48, motifs.blob(rng)), where), layer)

@@ -73,7 +73,9 @@ def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
         settings = about["config"]
         settings |= {name: tuple(v) for name, v in settings.items() if isinstance(v, list)}
         config = Config(**settings)
-        fewest = sum(2 * config.n * f * f * b for f, b in zip(config.fields, config.blocks, strict=True))
+        fewest = sum(
+            2 * config.n * f * f * b for f, b in zip(config.fields, config.blocks, strict=True)
+        )
         if fewest > sum(t.numel() for t in tensors.values()):  # before building a huge network
             raise ValueError("its tensors do not fit its configuration")
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's seed

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from symlearn import Axis, Symmetries
-from symlearn.data.labels import read_labels
-from symlearn.evaluation import score
+from symlearn.data import read_labels
+from symlearn.evaluation import Comparison
 
 
 def main() -> None:
@@ -34,7 +34,9 @@ def main() -> None:
         for line in map(json.loads, output.splitlines()):
             axes = sorted((Axis(**axis) for axis in line["axes"]), key=lambda axis: -axis.score)
             results.append(Symmetries(line["width"], line["height"], axes))
-        print(f"{name:10}{seconds:6.3f} s a photo  {score(results, labels)}", flush=True)
+        print(
+            f"{name:10}{seconds:6.3f} s a photo  {Comparison(results, labels).report()}", flush=True
+        )
 
 
 if __name__ == "__main__":

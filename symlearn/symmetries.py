@@ -5,7 +5,7 @@ the centre of the top-left pixel. Scores lie in [0, 1].
 """
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from PIL import Image
@@ -73,6 +73,11 @@ class Symmetries:
     axes: list[Axis] = field(default_factory=list)
     centers: list[Center] = field(default_factory=list)
     picture: Image.Image | None = field(default=None, repr=False, compare=False)
+
+    def above(self, min_score: float) -> "Symmetries":
+        """The same, without what scores less than this."""
+        axes = [axis for axis in self.axes if axis.score >= min_score]
+        return replace(self, axes=axes, centers=[c for c in self.centers if c.score >= min_score])
 
     def to_dict(self) -> dict[str, Any]:
         """The size, axes and centres, ready for ``json.dumps``."""

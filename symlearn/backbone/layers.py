@@ -81,3 +81,13 @@ def conv_norm(
 ) -> nn.Sequential:
     """A steerable convolution and its normalisation."""
     return nn.Sequential(SteerableConv(group, inputs, outputs, size, lift), FieldNorm(outputs))
+
+
+def unconstrain(module: nn.Module) -> None:
+    """Make a network's non-equivariant twin, in place: free filters of the same shapes."""
+    for name, child in module.named_children():
+        if isinstance(child, SteerableConv):
+            shape = child.in_type.size, child.out_type.size, child.kernel_size
+            module.add_module(name, nn.Conv2d(*shape, child.stride, child.padding, bias=False))
+        else:
+            unconstrain(child)

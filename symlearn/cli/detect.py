@@ -78,7 +78,8 @@ def overlay_paths(files: list[Path], folder: Path) -> Iterator[tuple[Path, Path]
 def table(file: Path, found: Symmetries) -> str:
     """One picture's result, for reading."""
     rows = [
-        f"  axis    score {a.score:.2f}  from ({a.x1:z.0f}, {a.y1:z.0f}) to ({a.x2:z.0f}, {a.y2:z.0f})"
+        f"  axis    score {a.score:.2f}  "
+        f"from ({a.x1:z.0f}, {a.y1:z.0f}) to ({a.x2:z.0f}, {a.y2:z.0f})"
         for a in found.axes
     ]
     rows += [

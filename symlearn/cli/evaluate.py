@@ -4,21 +4,34 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..data import read_labels
+from ..data.sets.entries import SPLITS
 from ..detector import export, load_detector
-from ..evaluation import evaluate
+from ..evaluation import compare
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     add = parser.add_argument
-    add("folder", type=Path, metavar="SET", help="a folder with a labels.json")
+    add("folder", type=Path, metavar="SET", help="labels.json, LabelMe, DENDI, LDRS, SDRW or NYU")
     add("--weights", type=Path, metavar="F", help="a weights file to use, not the shipped one")
+    add("--split", choices=SPLITS, default="test", help="of a set that has splits (%(default)s)")
+    add("--out", type=Path, metavar="DIR", help="also write curves, and the best and worst cases")
     add("--json", action="store_true", help="print JSON, not a table")
 
 
 def run(options: Namespace) -> int:
     """Print the measures."""
-    report = evaluate(options.folder, export(load_detector(options.weights)))
-    rows = (f"{name:14}{value}" for name, value in report.items())
-    print(json.dumps(report) if options.json else "\n".join(rows))
+    detector = export(load_detector(options.weights))
+    labels = read_labels(options.folder, options.split)
+    if options.out:
+        options.out.mkdir(parents=True, exist_ok=True)
+    comparison = compare(labels, detector)
+    report = comparison.report()
+    rows = (f"{name:17}{value}" for name, value in report.items())
+    print(json.dumps(report) if options.json else "\n".join(rows), flush=True)
+    if options.out:
+        from ..viz.scores import write_report  # matplotlib is slow to import
+
+        write_report(comparison, options.out)
     return 0

@@ -1,34 +1,45 @@
-"""Train a detector on synthetic scenes. The same command again resumes."""
+"""Train a detector on synthetic scenes or labelled photos. The same command again resumes."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from ..detector import PRESETS
+from ..detector import PRESETS, SHIPPED
 from ..training import train
 from .text import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the command's options."""
+    """Declare the command's options. Those left out take the values of the run's recipe."""
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="RUN", help="the run's folder")
     add("--preset", choices=PRESETS, help="the network (default, or that of --init)")
     add(
-        "--material", type=Path, metavar="DIR", help="pictures to cut scenes from (procedural ones)"
+        "--data", type=Path, action="append", metavar="SET", help="labelled photos; may be repeated"
     )
-    add("--init", type=Path, metavar="WEIGHTS", help="start from this weights file")
-    add("--steps", type=int, default=1000, metavar="N", help="(%(default)s)")
-    add("--batch", type=int, default=8, metavar="N", help="scenes in each step (%(default)s)")
-    add("--rate", type=float, default=5e-3, help="the highest learning rate (%(default)s)")
-    add("--seed", type=int, default=0, metavar="N", help="(%(default)s)")
+    add("--val", type=Path, metavar="SET", help="labelled photos that choose the best weights")
+    add("--material", type=Path, metavar="DIR", help="pictures to cut synthetic scenes from")
+    add("--init", metavar="WEIGHTS", help="start from this weights file, or from 'shipped'")
+    add("--steps", type=int, metavar="N", help="(1000; 200 to fine-tune; 93750 for the paper)")
+    add("--batch", type=int, metavar="N", help="scenes in each step (8; 32 for the paper)")
+    add("--rate", type=float, help="the highest learning rate (0.005; 0.0005; 0.001)")
+    add("--synthetic", type=float, metavar="SHARE", help="scenes to mix into --data (0; 0.25; 0)")
+    add("--simple", action="store_true", help="easy synthetic scenes, for a short run")
+    add("--freeze-norm", action=BooleanOptionalAction, help="with dropout off (on to fine-tune)")
+    add("--seed", type=int, metavar="N", help="(0)")
     add("--device", help="cpu, cuda or mps (the best there is)")
-    add("--bfloat16", action="store_true", help="about twice as fast, where the hardware has it")
-    add("--workers", type=int, default=0, metavar="N", help="processes that make scenes (0)")
+    add("--bfloat16", action="store_true", help="mixed precision, where the hardware has it")
+    add("--accumulate", type=int, metavar="N", help="take each batch in N parts, to save memory")
+    add("--workers", type=int, metavar="N", help="processes that make scenes (0)")
+    add("--save-every", type=int, metavar="N", help="steps between checkpoints (50, or about 1%%)")
 
 
 def run(options: Namespace) -> int:
     """Train, and print where the weights are."""
-    settings = {k: v for k, v in vars(options).items() if k not in ("preset", "run")}
-    train(config=PRESETS.get(options.preset), **settings)
-    print(printable(options.out / "weights.safetensors"))
+    given = {k: v for k, v in vars(options).items() if v is not None and k not in ("preset", "run")}
+    if options.init == "shipped":
+        given["init"] = SHIPPED
+    train(config=PRESETS.get(options.preset), **given)
+    if os.environ.get("RANK", "0") == "0":
+        print(printable(options.out / "weights.safetensors"))
     return 0

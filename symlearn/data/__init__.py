@@ -1,7 +1,9 @@
-"""Reading pictures, the sample photos, and synthetic scenes."""
+"""Reading pictures and labelled sets, the sample photos, synthetic scenes and augmentation."""
 
 from .files import PictureError, picture_files
+from .labels import Ellipse, LabelError, Labelled, TrueCenter
 from .material import Material
 from .pictures import Picture, read_picture, to_image
 from .samples import sample_photos
-from .scenes import Scene, make_scene, scene_stream
+from .scenes import Scene, make_scene, scene_stream, simple_scene
+from .sets import read_labels

@@ -12,7 +12,7 @@ from torch import Tensor
 from ..groups import centered_grid, rotation_matrix
 from ..heads.segments import directions
 from . import motifs
-from .kaleidoscope import Points, floats, look_up, wobble
+from .kaleidoscope import floats, look_up, wobble
 from .material import Material, random_color
 
 Pixels = Float[Tensor, "3 h w"]
@@ -20,9 +20,9 @@ Pixels = Float[Tensor, "3 h w"]
 
 def background(rng: Generator, material: Material, height: int, width: int) -> Pixels:
     """A picture, distorted to spoil any symmetry of its own, which would have no label."""
+    if rng.random() < 0.1:
+        return landscape(rng, material, height, width, float(_edge_angle(rng)))
     points = centered_grid(height, width, torch.empty(0)) / (max(height, width) / 2)
-    if rng.random() < 0.15:
-        return _landscape(rng, material, points)
     if rng.random() < 0.1:  # long streaks
         turn, stretch = _edge_angle(rng), rng.uniform(3, 12)
         warp = rotation_matrix(turn) * floats([1, 1 / stretch])
@@ -34,7 +34,8 @@ def background(rng: Generator, material: Material, height: int, width: int) -> P
     if rng.random() < 0.75:  # break it along a line through the middle, where its subject will be
         side = (bent + wobble(rng, points, 0.05) - 0.03) @ directions(_edge_angle(rng))[0]
         bent = bent + (side > 0)[..., None] * floats(rng.uniform(0.5, 1.5, 2))
-    picture = look_up(material.patch(rng, 256, smallest=0.8), (bent + 1) % 2 - 1, "border")
+    patch = material.patch(rng, min(256, max(height, width)), smallest=0.8)
+    picture = look_up(patch, (bent + 1) % 2 - 1, "border")
 
     if rng.random() < 0.15:  # out of focus
         small = F.avg_pool2d(picture[None], int(rng.integers(3, 14)), ceil_mode=True)
@@ -48,19 +49,19 @@ def background(rng: Generator, material: Material, height: int, width: int) -> P
     return picture
 
 
-def _landscape(rng: Generator, material: Material, points: Points) -> Pixels:
+def landscape(rng: Generator, material: Material, height: int, width: int, turn: float) -> Pixels:
     """Bands with ragged borders, like sky, trees and a field. No line in it is a mirror axis."""
-    turn = _edge_angle(rng) + rng.normal(0, 0.03)
-    along, down = (points @ rotation_matrix(turn)).unbind(-1)
+    points = centered_grid(height, width, torch.empty(0)) / (max(height, width) / 2)
+    along, down = (points @ rotation_matrix(floats(turn + rng.normal(0, 0.03)))).unbind(-1)
     picture, level = torch.zeros(3, *along.shape), -2.0
     for band in range(rng.integers(2, 6)):
         where = torch.stack([along / rng.uniform(1.3, 4), down * rng.uniform(0.7, 2)], dim=-1)
-        fill = look_up(motifs.paint(rng, material, 192), (where + 1) % 2 - 1, "border")
+        fill = look_up(motifs.paint(rng, material, min(192, width)), (where + 1) % 2 - 1, "border")
         heights = rng.normal(0, 0.1 * rng.random() ** 2, 400).cumsum() / 6 + rng.normal(
             0, 0.002, 400
         )
         skyline = floats(heights - heights.mean())[(130 * along + 200).long()]
-        cover = ((down - level - skyline) * max(along.shape) / 2).clamp(0, 1)
+        cover = ((down - level - skyline) * max(height, width) / 2).clamp(0, 1)
         picture = torch.lerp(picture, fill, cover) if band else fill
         level = level + 0.03 * 15 ** rng.random() if band else rng.uniform(-0.6, 0.3)
     return picture

@@ -23,6 +23,7 @@ FORMATS = {
     "HEIF": (".heic", ".heif"),
 }
 """Only these decoders are tried. Others that Pillow has, such as EPS, would run a program."""
+SUFFIXES = {suffix for group in FORMATS.values() for suffix in group}
 
 Pixels = NDArray[Any]
 """An array of (height, width) or (height, width, channels), of any type of number."""
@@ -34,11 +35,10 @@ class PictureError(ValueError):
 
 def picture_files(folder: Path) -> list[Path]:
     """The pictures in a folder and its subfolders, by suffix, without hidden ones."""
-    suffixes = {suffix for group in FORMATS.values() for suffix in group}
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes
+        if path.suffix.lower() in SUFFIXES
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )

@@ -1,6 +1,7 @@
 """The pictures that synthetic scenes are cut from: a folder of them, or procedural textures."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from .files import picture_files
 from .pictures import read_picture, to_image
 
 LONG_SIDE = 384
+PROCEDURAL = 500
+"""How many different procedural pictures there are."""
 
 
 class Material:
@@ -23,6 +26,7 @@ class Material:
     """
 
     def __init__(self, folder: str | Path | None = None):
+        self.folder = folder and Path(folder).resolve()
         self.cutouts: list[Image.Image] = []
         by_folder = defaultdict(list)
         files = [] if folder is None else picture_files(Path(folder))
@@ -41,7 +45,7 @@ class Material:
     def picture(self, rng: Generator) -> Image.Image:
         """One of the pictures, or now and then a procedural one."""
         if not self.pictures or rng.random() < 0.04:
-            return procedural(rng)
+            return procedural(int(rng.integers(PROCEDURAL)))
         return self.pictures[np.searchsorted(self._shares, rng.uniform(0, self._shares[-1]))]
 
     def patch(self, rng: Generator, size: int, smallest: float = 0.15) -> Image.Image:
@@ -59,8 +63,10 @@ def random_color(rng: Generator) -> tuple[int, int, int]:
     return int(red), int(green), int(blue)
 
 
-def procedural(rng: Generator, size: int = 192) -> Image.Image:
+@cache
+def procedural(seed: int, size: int = 192) -> Image.Image:
     """Clouds of noise at several scales, over scattered polygons."""
+    rng = np.random.default_rng(seed)
     picture = Image.new("RGB", (size, size), random_color(rng))
     draw = ImageDraw.Draw(picture)
     for _ in range(rng.integers(60)):

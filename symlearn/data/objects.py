@@ -31,32 +31,41 @@ ORDER_SHARES = (0.14, 0.15, 0.1, 0.12, 0.13, 0.11, 0.06, 0.09, 0.1)
 def mirror_all(rng: Generator, material: Material, picture: Pixels) -> Labels:
     """Fill a picture with a view that is symmetric from edge to edge, like a hall or a lake."""
     _, height, width = picture.shape
-    flaw = _flaw(rng)
+    flaw, size = _flaw(rng), min(256, max(height, width))
     place = floats(rng.uniform(-0.28, 0.28, 2) * [width, height])
-    pose = _pose(rng, math.hypot(width, height) / 2, 1, flaw / 2)
+    pose = _pose(rng, math.hypot(width, height) / 2, 1, flaw / 2, rng.uniform(0, math.tau))
     points = (centered_grid(height, width, place) - place) @ pose.inverse().T
     points = points / points.abs().amax(dim=(0, 1))
     if rng.random() < 0.25:
-        motif = motifs.motif(rng, material, 256, motifs.box()).convert("RGB")
+        motif = motifs.motif(rng, material, size, motifs.box()).convert("RGB")
     else:
-        motif = max((material.patch(rng, 256, smallest=0.7) for _ in range(3)), key=_busyness)
+        motif = max((material.patch(rng, size, smallest=0.7) for _ in range(3)), key=_busyness)
     layer = kaleidoscope.mirrored(rng, motif, points, 0.6 * flaw, "reflection")
     picture[:] = weathered(rng, material, layer, points, 0.7 * flaw)[:3]
     return torch.cat([place - 3 * pose[:, 1], place + 3 * pose[:, 1]])[None], torch.zeros(0, 4)
 
 
 def add_object(
-    rng: Generator, material: Material, picture: Pixels, place: Tensor, radius: float
+    rng: Generator,
+    material: Material,
+    picture: Pixels,
+    place: Tensor,
+    radius: float,
+    turn: float,
+    flaws: float = 1,
 ) -> Labels:
-    """Paste a mirrored object, a rosette or a lopsided object, at any angle."""
+    """Paste a mirrored object, a rosette or a lopsided object, turned by this angle.
+
+    ``flaws`` scales how far it may fall short of its symmetry.
+    """
     kind = rng.choice(["mirrored", "rosette", "lopsided"], p=[0.44, 0.35, 0.21])
-    flaw, size = _flaw(rng), int(np.clip(2.2 * radius, 32, 192))
+    flaw, size = flaws * _flaw(rng), int(np.clip(2.2 * radius, 32, 192))
     narrow = {
         "mirrored": min(0.15 * 12 ** (rng.random() ** 0.75), 1.6),
         "rosette": 1 - 0.25 * flaw * rng.random() ** 2,
         "lopsided": rng.uniform(0.4, 1.2),
     }[kind]
-    pose = _pose(rng, radius / max(1, narrow) ** 0.5, narrow, flaw)
+    pose = _pose(rng, radius / max(1, narrow) ** 0.5, narrow, flaw, turn)
     reach = 1.15 * pose.abs().sum(dim=1).clamp(min=1.3 * radius * (kind == "rosette"))
     window, offsets = _window(picture, place, reach)
     points = offsets @ pose.inverse().T
@@ -98,10 +107,12 @@ def _flaw(rng: Generator) -> float:
     return max(0, rng.uniform(-0.1, 1.3))
 
 
-def _pose(rng: Generator, radius: float, narrow: float, flaw: float) -> Float[Tensor, "2 2"]:
+def _pose(
+    rng: Generator, radius: float, narrow: float, flaw: float, turn: float
+) -> Float[Tensor, "2 2"]:
     """The matrix from an object's own coordinates to pixels: narrowed, sheared and turned."""
     shape = floats([[narrow, 0], [narrow * flaw * rng.normal(0, 0.07), 1]])
-    return radius * rotation_matrix(floats(rng.uniform(0, math.tau))) @ shape
+    return radius * rotation_matrix(floats(turn)) @ shape
 
 
 def _busyness(picture: Image.Image) -> float:

@@ -11,11 +11,11 @@ from jaxtyping import Float
 from numpy.random import Generator
 from torch import Tensor
 
-from ..heads.segments import clip, from_segments
+from ..heads.segments import clip, directions, from_segments
 from ..symmetries import Axis, Center, Symmetries
-from .backgrounds import background, noise, photograph
+from .backgrounds import background, landscape, noise, photograph
 from .kaleidoscope import floats
-from .material import Material
+from .material import Material, random_color
 from .objects import add_object, mirror_all
 from .pictures import to_image
 
@@ -25,32 +25,37 @@ class Scene:
     """A picture and its labels, in pixels from its centre.
 
     Axes are rows of (x1, y1, x2, y2), and centres rows of (x, y, fold, radius).
+    ``None`` means not labelled, which only happens in a scene made from a labelled photo.
     """
 
     picture: Float[Tensor, "3 h w"]
-    axes: Float[Tensor, "n 4"]
-    centers: Float[Tensor, "m 4"]
+    axes: Float[Tensor, "n 4"] | None
+    centers: Float[Tensor, "m 4"] | None
 
     @property
     def symmetries(self) -> Symmetries:
         """The labels in the picture's own coordinates, as a detector would report them."""
         _, height, width = self.picture.shape
         dx, dy = (width - 1) / 2, (height - 1) / 2
-        axes = [Axis(a + dx, b + dy, c + dx, d + dy) for a, b, c, d in self.axes.tolist()]
-        centers = [Center(x + dx, y + dy, round(fold)) for x, y, fold, _ in self.centers.tolist()]
+        ends, places = ([] if rows is None else rows.tolist() for rows in (self.axes, self.centers))
+        axes = [Axis(a + dx, b + dy, c + dx, d + dy) for a, b, c, d in ends]
+        centers = [Center(x + dx, y + dy, round(fold)) for x, y, fold, _ in places]
         return Symmetries(width, height, axes, centers, to_image(self.picture))
 
 
 def scene_stream(
-    material: Material | None = None, seed: int = 0, size: tuple[int, int] = (288, 224)
+    material: Material | None = None,
+    seed: int = 0,
+    size: tuple[int, int] = (288, 224),
+    simple: bool = False,
 ) -> Iterator[Scene]:
     """Scenes of this (width, height), without end. The same seed gives the same scenes.
 
     >>> next(scene_stream(size=(96, 64))).picture.shape
     torch.Size([3, 64, 96])
     """
-    material = material or Material()
-    return (make_scene(np.random.default_rng([seed, i]), material, size) for i in count())
+    material, make = material or Material(), simple_scene if simple else make_scene
+    return (make(np.random.default_rng([seed, i]), material, size) for i in count())
 
 
 def make_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Scene:
@@ -60,25 +65,48 @@ def make_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Sce
     if rng.random() < 0.01:
         return Scene(noise(rng, height, width), none, none)
 
-    if mirrored := rng.random() < 0.2:
+    setting = rng.choice(["mirrored", "landscape", "other"], p=[0.18, 0.22, 0.6])
+    up, labels = rng.uniform(0, math.tau), [(none, none)]
+    if setting == "mirrored":
         picture = torch.empty(3, height, width)
         labels = [mirror_all(rng, material, picture)]
+    elif setting == "landscape":  # its objects stand on it, whichever way is up
+        picture = landscape(rng, material, height, width, up)
     else:
-        picture, labels = background(rng, material, height, width), [(none, none)]
+        picture = background(rng, material, height, width)
 
     taken: list[tuple[Tensor, float]] = []
-    for radius in _radii(rng, scale, few=mirrored):
+    for radius in _radii(rng, scale, few=setting == "mirrored"):
         room = np.maximum(np.array(size) / 2 - 0.6 * radius, 0.15 * scale)
         for _ in range(5):
             place = floats(rng.uniform(-room, room))
             if all((place - other).norm() > 0.75 * (radius + r) for other, r in taken):
                 taken.append((place, radius))
-                labels.append(add_object(rng, material, picture, place, radius))
+                turn = rng.normal(up, 0.03) if setting == "landscape" else rng.uniform(0, math.tau)
+                labels.append(add_object(rng, material, picture, place, radius, turn))
                 break
 
     axes, centers = (torch.cat(kind) for kind in zip(*labels, strict=True))
     axes = clip(axes, height, width)
     return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > 0.04 * scale], centers)
+
+
+def simple_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Scene:
+    """One or two whole, nearly exact objects on a faint background: for small, short runs."""
+    width, height = size
+    picture = background(rng, material, height, width)
+    picture = torch.lerp(picture, floats(random_color(rng))[:, None, None] / 255, 0.75)
+    number, way = rng.integers(1, 3), directions(floats(rng.uniform(0, math.tau)))[0]
+    labels = []
+    for side in (-1, 1)[:number]:
+        radius = min(size) * (rng.uniform(0.2, 0.42) if number == 1 else rng.uniform(0.16, 0.23))
+        room = floats(size) / 2 - radius
+        place = room * (floats(rng.uniform(-0.9, 0.9, 2)) if number == 1 else 0.95 * side * way)
+        turn = rng.uniform(0, math.tau)
+        labels.append(add_object(rng, material, picture, place, radius, turn, flaws=0.3))
+    axes, centers = (torch.cat(kind) for kind in zip(*labels, strict=True))
+    axes = clip(axes, height, width)
+    return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > 1], centers)
 
 
 def _radii(rng: Generator, scale: float, few: bool) -> list[float]:

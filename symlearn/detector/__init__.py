@@ -1,7 +1,7 @@
 """The one network and its presets, weights in and out, and :func:`detect`."""
 
-from .config import PRESETS, Config
+from .config import ABLATIONS, PRESETS, Config
 from .export import export
 from .inference import MIN_SCORE, detect
 from .network import Detector
-from .weights import WeightsError, load_detector, save_detector
+from .weights import SHIPPED, WeightsError, load_detector, save_detector

@@ -1,11 +1,12 @@
 """What a detector is made of. Presets are configurations of one network, not copies of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 LIMITS = {
     "n": (2, 16), "size": (32, 1024), "zoom": (1, 4), "fields": (1, 64), "blocks": (1, 8),
     "radii": (0, 4), "anchors": (4, 64), "distances": (0, 128), "rings": (0, 128),
+    "head_fields": (1, 64), "dropout": (0, 0.9),
 }  # fmt: skip
 """The range of each setting, so that a damaged file cannot ask for an endless network."""
 
@@ -18,6 +19,8 @@ class Config:
     """The network is equivariant to D_N."""
     size: int = 256
     """Pictures are resized to the area of a square with this side."""
+    long_side: bool = False
+    """Whether ``size`` is instead their long side, as in the paper."""
     zoom: float = 1.6
     """The backbone sees them smaller by this factor; the second look sees them as they are."""
     fields: tuple[int, ...] = (3, 8, 12)
@@ -26,10 +29,20 @@ class Config:
     """The residual blocks in each stage."""
     shrink: bool = True
     """Whether each stage works at half the size of the one before."""
+    steerable: bool = True
+    """False gives the twin with ordinary convolutions, which is not equivariant."""
     matching: Literal["wide", "local"] = "wide"
     """Wide and ring matching, or the paper's matching near by with its N/2 anchors."""
     radii: tuple[int, ...] = (0, 1, 2)
     """Local matching: the k of Eq. 21 and 23. With none, there is no matching."""
+    expand: bool = True
+    """Local matching: orientational anchors (Eq. 13-14), or else the pooled head of Eq. 4."""
+    head_fields: int = 4
+    """Local matching: the width of the heads."""
+    deformable: bool = False
+    """Local matching: whether the heads begin with a deformable convolution."""
+    dropout: float = 0
+    """Local matching: the share of the reflection head's features dropped in training."""
     anchors: int = 16
     """Wide matching: the number of angles."""
     distances: tuple[int, ...] = (1, 2, 3, 4, 6, 8, 11, 15)
@@ -63,4 +76,29 @@ PRESETS = {
         second_look=False,
     ),
     "local": Config(size=128, zoom=1, matching="local", second_look=False),
+    "paper": Config(
+        size=512,
+        long_side=True,
+        zoom=1,
+        fields=(4, 8, 16, 32),
+        blocks=(3, 4, 6, 3),
+        shrink=False,
+        matching="local",
+        head_fields=8,
+        deformable=True,
+        dropout=0.5,
+        second_look=False,
+    ),
 }
+
+_SMALL = replace(PRESETS["local"], size=64, fields=(2, 6), blocks=(1, 1))
+ABLATIONS = {
+    "plain": replace(_SMALL, radii=(), expand=False),
+    "anchors": replace(_SMALL, radii=()),
+    "k=0": replace(_SMALL, radii=(0,)),
+    "k=0-1": replace(_SMALL, radii=(0, 1)),
+    "k=0-2": _SMALL,
+    "wide": replace(_SMALL, matching="wide", distances=(1, 2, 3, 5, 7), rings=(1.5, 3, 5)),
+    "twin": replace(_SMALL, steerable=False),
+}
+"""The rows of the paper's Tables 1 and 2 at a small scale, and the twin of its Fig. 7."""

@@ -11,6 +11,7 @@ from torch import Tensor
 from ..data.pictures import Source, read_picture, to_image
 from ..heads.duplicates import Found
 from ..symmetries import Axis, Center, Symmetries
+from .config import Config
 from .export import export
 from .network import Detector
 from .weights import load_detector
@@ -43,7 +44,7 @@ def detect(
     if spread.max() <= 1e-3 * read.pixels.max() or min(read.width, read.height) < 8:
         return found  # blank, or too small to show a shape
 
-    width, height = working_size(read.width, read.height, weights.config.size)
+    width, height = working_size(read.width, read.height, weights.config)
     pixels = F.interpolate(read.pixels[None], (height, width), mode="bilinear", antialias=True)[0]
     (axes, axis_scores), (centers, center_scores) = _find(weights, pixels)
 
@@ -51,26 +52,25 @@ def detect(
     scale, middle = size / torch.tensor([width, height]), (size - 1) / 2
     ends = (axes.cpu().double().unflatten(1, (2, 2)) * scale + middle).round(decimals=2)
     for ((x1, y1), (x2, y2)), score in zip(ends.tolist(), axis_scores.tolist(), strict=True):
-        if score >= min_score:
-            found.axes.append(Axis(x1, y1, x2, y2, round(score, 4)))
+        found.axes.append(Axis(x1, y1, x2, y2, round(score, 4)))
     places = (centers[:, :2].cpu().double() * scale + middle).round(decimals=2)
     for (x, y), fold, score in zip(
         places.tolist(), centers[:, 2].tolist(), center_scores.tolist(), strict=True
     ):
-        if score >= min_score:
-            found.centers.append(Center(x, y, round(fold), round(score, 4)))
-    return found
+        found.centers.append(Center(x, y, round(fold), round(score, 4)))
+    return found.above(min_score)
 
 
-def working_size(width: int, height: int, side: int) -> tuple[int, int]:
-    """An even size of about the same shape, with the area of a square of this side.
+def working_size(width: int, height: int, config: Config) -> tuple[int, int]:
+    """An even size of about the same shape, and as large as the configuration asks.
 
-    A panorama gets less, as the work grows with the square of its length.
+    A panorama gets less area, as the work grows with the square of its length.
 
-    >>> working_size(4000, 3000, 256), working_size(9000, 1000, 256)
+    >>> working_size(4000, 3000, Config(size=256)), working_size(9000, 1000, Config(size=256))
     ((296, 222), (640, 72))
     """
-    scale = min(side / math.sqrt(width * height), 2.5 * side / max(width, height))
+    longest = 1 if config.long_side else 2.5
+    scale = config.size * min(1 / math.sqrt(width * height), longest / max(width, height))
     return 2 * max(1, round(width * scale / 2)), 2 * max(1, round(height * scale / 2))
 
 

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from ..backbone import Fields, ResNet, check_size
+from ..backbone import Fields, ResNet, check_size, unconstrain
 from ..groups import dihedral
 from ..heads import (
     AnchorHead,
@@ -59,10 +59,15 @@ class Detector(nn.Module):
             self.axis_head = WideHead(group, fields, cell, config.distances, config.anchors)
             self.center_head = RingHead(group, fields, cell, config.rings)
         else:
-            self.axis_head = AnchorHead(group, fields, cell, config.radii)
-            self.center_head = TurnHead(group, fields, cell, config.radii)
+            shared, width = (group, fields, cell, config.radii), config.head_fields
+            self.axis_head = AnchorHead(
+                *shared, width, config.expand, config.deformable, config.dropout
+            )
+            self.center_head = TurnHead(*shared, 8 * width, config.deformable)
         if config.second_look:
             self.axis_look, self.center_look = AxisLook(), CenterLook()
+        if not config.steerable:
+            unconstrain(self)
 
     def features(self, pictures: Pictures) -> Fields:
         """Shrink and pad the pictures about their centre, and run the backbone."""

@@ -29,11 +29,19 @@ def learned_state(module: nn.Module) -> dict[str, Tensor]:
     return {name: t for name, t in module.state_dict().items() if "._basisexpansion." not in name}
 
 
-def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
-    """Write a safetensors file so that an interruption leaves the old one whole."""
+def write_whole(path: Path, contents: bytes) -> None:
+    """Replace a file so that an interruption leaves the old one whole."""
     partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(save({k: t.contiguous().cpu() for k, t in tensors.items()}, metadata))
+    with partial.open("wb") as file:
+        file.write(contents)
+        file.flush()
+        os.fsync(file.fileno())
     partial.replace(path)
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+    """Write a safetensors file."""
+    write_whole(path, save({k: t.contiguous().cpu() for k, t in tensors.items()}, metadata))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:

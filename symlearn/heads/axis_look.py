@@ -145,7 +145,6 @@ def axis_losses(candidates: Segments, answer: Answer, truth: Segments) -> dict[s
     logit, ends, shift = answer
     quality = agreement(refine_axes(candidates, answer), truth)
     weight = (agreement(candidates, truth, slack=3) > 0.2).to(logit)
-    weight = weight / weight.sum().clamp(min=1)
 
     midpoint, length, angle = from_segments(candidates[:, None])
     across, along = in_frame((truth.unflatten(1, (2, 2)) - midpoint) / length[..., None], angle)
@@ -154,7 +153,7 @@ def axis_losses(candidates: Segments, answer: Answer, truth: Segments) -> dict[s
     gaps = row_places(ends) - along.sort().values.clamp(-SPAN / 2, SPAN / 2)[..., None]
     true_ends = (-((gaps * ROWS / SPAN) ** 2)).softmax(dim=-1)
     return {
-        "axis_score": F.binary_cross_entropy_with_logits(logit, quality),
+        "axis_score": F.binary_cross_entropy_with_logits(logit, quality, reduction="sum"),
         "axis_ends": weight @ -(true_ends * ends.log_softmax(dim=-1)).sum(dim=-1).mean(dim=-1),
         "axis_shift": weight @ (shift - true_shift).abs().mean(dim=-1),
     }

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..matching import harmonic_energy, ring_points
 from ..symmetries import FOLDS
 from .crops import Pyramid, crop
-from .maps import fold_classes
+from .maps import UNKNOWN, fold_classes
 from .segments import directions
 
 RAYS, RINGS = 64, 24
@@ -118,10 +118,10 @@ def center_losses(candidates: Centers, answer: Answer, truth: Centers) -> dict[s
     shift = (truth - candidates)[:, :2] / candidates[:, 3:]
     growth = (truth[:, 3] / candidates[:, 3]).log()
     weight = ((shift.norm(dim=1) < 0.4) & (growth.abs() < 1)).to(logit)
-    weight = weight / weight.sum().clamp(min=1)
+    entropy = F.cross_entropy(folds, fold_classes(truth[:, 2]), reduction="none")
     return {
-        "center_score": F.binary_cross_entropy_with_logits(logit, quality),
-        "center_fold": weight @ F.cross_entropy(folds, fold_classes(truth[:, 2]), reduction="none"),
+        "center_score": F.binary_cross_entropy_with_logits(logit, quality, reduction="sum"),
+        "center_fold": weight @ (entropy * (truth[:, 2] != UNKNOWN)),
         "center_move": weight
         @ ((move[:, :2] - shift).norm(dim=1) + (move[:, 2] - growth).abs() / 5),
     }

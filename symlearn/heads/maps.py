@@ -1,7 +1,8 @@
 """What the heads predict at every cell, with the targets, losses (Eq. 8-11) and decoding.
 
 Positions are pixels from the centre of the picture. True axes are rows of (x1, y1, x2, y2), and
-true centres rows of (x, y, fold, radius).
+true centres rows of (x, y, fold, radius). Each loss is a sum over the pictures, so that a batch
+can be split in any way. A picture whose truth is ``None`` is not labelled, and adds nothing.
 """
 
 import math
@@ -21,6 +22,9 @@ POSITIVE_WEIGHT = 3.0
 """The gamma of Eq. 8 and 11: how much more a true cell counts than an empty one."""
 UNIT = 8
 """Lengths and radii are predicted as logarithms of their ratio to this many cells."""
+UNKNOWN = -1
+"""Stands for a fold or a radius that the labels do not give."""
+Truths = Sequence[Float[Tensor, "n 4"] | None]
 
 
 @dataclass
@@ -51,13 +55,14 @@ class AxisMaps:
         midpoint, length, angle = from_segments(truth[:, None, None, None])
         across, along = in_frame(self.points[i] - midpoint, angle)
         turn = angle_gap(self.angles[i, :, None, None], angle) / self.spacing
+        turn = turn * (self.spacing < math.pi)  # a single anchor answers for every angle
         reach = (0.15 * length).clamp(min=0.6 * self.cell)
         squares = (across / (0.6 * self.cell)) ** 2 + (along / reach) ** 2 + (turn / 0.6) ** 2
         return (-squares / 2).exp()
 
-    def losses(self, truths: Sequence[Float[Tensor, "n 4"]]) -> dict[str, Tensor]:
+    def losses(self, truths: Truths) -> dict[str, Tensor]:
         """Eq. 8-10, and the error of the midpoint's shift. Lengths are compared as logarithms."""
-        heat, nearest = _nearest([self.heat(i, truth) for i, truth in enumerate(truths)], truths)
+        heat, nearest, labelled = targets(self, truths)
         logit = self.values[:, :, 0]
         entropy = POSITIVE_WEIGHT * heat * F.softplus(-logit) + (1 - heat) * F.softplus(logit)
 
@@ -66,10 +71,9 @@ class AxisMaps:
         true_midpoint, true_length, true_angle = from_segments(nearest[near])
         across, along = in_frame(midpoint - true_midpoint, true_angle)
         stretch = (length / true_length).log()
-        weight = heat[near] / true_length  # a long axis has more cells, but counts once
-        weight = weight / weight.sum()
+        weight = heat[near] * self.cell / true_length  # a long axis has more cells, but counts once
         return {
-            "midpoint": entropy.sum() / heat.sum().clamp(min=len(truths)),
+            "midpoint": entropy[labelled].sum(),
             "length": weight @ F.smooth_l1_loss(stretch, 0 * stretch, reduction="none", beta=0.1),
             "angle": weight @ angle_gap(angle, true_angle).abs(),
             "shift": weight @ (across.abs() / self.cell + 2 * along.abs() / true_length),
@@ -97,21 +101,31 @@ class CenterMaps:
         """Where the cells are."""
         return centered_grid(self.values.shape[2], self.values.shape[3], self.values) * self.cell
 
-    def losses(self, truths: Sequence[Float[Tensor, "n 4"]]) -> dict[str, Tensor]:
-        """Eq. 11 with a Gaussian round each centre, and the error of the log radius."""
-        gaps = [(self.points - truth[:, None, None, :2]).norm(dim=-1) for truth in truths]
-        heat, nearest = _nearest(
-            [(-((gap / self.cell / 0.8) ** 2) / 2).exp() for gap in gaps], truths
-        )
-        log_p = self.values[:, :-1].log_softmax(dim=1)
-        true_fold = log_p.gather(1, 1 + fold_classes(nearest[:, None, ..., 2]))[:, 0]
-        entropy = -POSITIVE_WEIGHT * heat * true_fold - (1 - heat) * log_p[:, 0]
+    def radii(self) -> Float[Tensor, "batch h w"]:
+        """How far the pattern round each cell reaches."""
+        return UNIT * self.cell * self.values[:, -1].clamp(-5, 5).exp()
 
-        near = heat > 0.25
-        stretch = self.values[:, -1][near] - (nearest[near][:, 3] / (UNIT * self.cell)).log()
+    def heat(self, i: int, truth: Float[Tensor, "n 4"]) -> Float[Tensor, "n h w"]:
+        """The target for each true centre: 1 on it, fading within a cell or so."""
+        gap = (self.points - truth[:, None, None, :2]).norm(dim=-1)
+        return (-((gap / self.cell / 0.8) ** 2) / 2).exp()
+
+    def entropy(
+        self, heat: Float[Tensor, "batch h w"], folds: Tensor
+    ) -> Float[Tensor, "batch h w"]:
+        """Eq. 11 at each cell. Where the fold is unknown, any fold is right."""
+        log_p = self.values[:, :-1].log_softmax(dim=1)
+        log_fold = log_p.gather(1, 1 + fold_classes(folds[:, None]))[:, 0]
+        log_fold = log_fold.where(folds != UNKNOWN, log_p[:, 1:].logsumexp(dim=1))
+        return -POSITIVE_WEIGHT * heat * log_fold - (1 - heat) * log_p[:, 0]
+
+    def losses(self, truths: Truths) -> dict[str, Tensor]:
+        """Eq. 11 with a Gaussian round each centre, and the error of the log radius."""
+        heat, nearest, labelled = targets(self, truths)
+        near = (heat > 0.25) & (nearest[..., 3] != UNKNOWN)
         return {
-            "fold": entropy.sum() / heat.sum().clamp(min=len(truths)),
-            "radius": stretch.abs().sum() / near.sum().clamp(min=1),
+            "fold": self.entropy(heat, nearest[..., 2])[labelled].sum(),
+            "radius": (self.radii()[near] / nearest[near][:, 3]).log().abs().sum(),
         }
 
     def decode(self, i: int, limit: int) -> tuple[Float[Tensor, "n 4"], Float[Tensor, " n"]]:
@@ -125,7 +139,7 @@ class CenterMaps:
         total = F.avg_pool2d(weight * self.points.permute(2, 0, 1), 3, 1, 1)
         x, y = total / F.avg_pool2d(weight, 3, 1, 1)
         fold = values.new_tensor(FOLDS)[values[1:-1].argmax(dim=0)]
-        radius = UNIT * self.cell * values[-1].clamp(-5, 5).exp()
+        radius = self.radii()[i].detach()
         chosen = _peaks(logit[None], limit)[0]
         return torch.stack([x, y, fold, radius], dim=-1)[chosen], logit[chosen].sigmoid()
 
@@ -140,14 +154,17 @@ def prior_logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def _nearest(heats: Sequence[Tensor], truths: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """For each cell of each picture, the highest heat, and the truth that gives it."""
+def targets(maps: AxisMaps | CenterMaps, truths: Truths) -> tuple[Tensor, Tensor, list[int]]:
+    """For each cell, the highest heat and the truth that gives it; and the labelled pictures."""
     highest, nearest = [], []
-    for heat, truth in zip(heats, truths, strict=True):
+    for i, truth in enumerate(truths):
+        truth = maps.values.new_zeros(0, 4) if truth is None else truth
+        heat = maps.heat(i, truth)
         best = torch.cat([heat.new_zeros(1, *heat.shape[1:]), heat]).max(dim=0)
         highest.append(best.values)
         nearest.append(F.pad(truth, (0, 0, 1, 0))[best.indices])
-    return torch.stack(highest), torch.stack(nearest)
+    labelled = [i for i, truth in enumerate(truths) if truth is not None]
+    return torch.stack(highest), torch.stack(nearest), labelled
 
 
 def _peaks(logit: Float[Tensor, "map h w"], limit: int) -> Bool[Tensor, "map h w"]:

@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from ..backbone import Fields, SteerableConv, conv_norm, group_pool
+from ..backbone import DeformableConv, FieldNorm, Fields, SteerableConv, conv_norm, group_pool
 from ..groups import Group, centered_grid
 from ..matching import ReflectionalMatching, frame_points, in_frames, wide_matching
 from .anchors import FLIP_SIGNS, HALF_TURN_SIGNS, AnchorExpansion, signs
@@ -18,28 +18,42 @@ from .plain import Hourglass, layer
 class AnchorHead(nn.Module):
     """The paper's reflection branch: matching near by, group convolutions, anchor expansion.
 
-    ``cell`` is the number of pixels between cells of the input.
+    ``cell`` is the number of pixels between cells of the input. Without ``expand``, it is the
+    plain head of Eq. 4: one pooled prediction for each cell, whose angle cannot turn.
     """
 
     def __init__(
-        self, group: Group, fields: int, cell: float, radii: Sequence[int], width: int = 4
+        self,
+        group: Group,
+        fields: int,
+        cell: float,
+        radii: Sequence[int],
+        width: int = 4,
+        expand: bool = True,
+        deformable: bool = False,
+        dropout: float = 0,
     ):
         super().__init__()
         self.group, self.cell = group, cell
         self.matching = ReflectionalMatching(group, radii) if radii else None
+        inputs = fields * (1 + len(radii))
+        self.deform = DeformableConv(group, inputs, width) if deformable else None
         self.body = nn.Sequential(
-            conv_norm(group, fields * (1 + len(radii)), width, 3),
+            FieldNorm(width) if deformable else conv_norm(group, inputs, width, 3),
             nn.ReLU(),
             conv_norm(group, width, width, 3),
             nn.ReLU(),
+            nn.Dropout(dropout),
             SteerableConv(group, width, len(FLIP_SIGNS), 1),
         )
-        self.expand = AnchorExpansion(group)
+        self.expand = AnchorExpansion(group) if expand else None
         self.bias = nn.Parameter(torch.tensor(prior_logit(0.003)))
 
     def forward(self, fields: Fields) -> AxisMaps:
         x = fields if self.matching is None else torch.cat([fields, self.matching(fields)], dim=1)
-        values = self.expand(self.body(x.flatten(1, 2)).unflatten(1, (-1, len(self.group))))
+        x = x if self.deform is None else self.deform(x)
+        x = self.body(x.flatten(1, 2)).unflatten(1, (-1, len(self.group)))
+        values = x.mean(dim=2)[:, None] if self.expand is None else self.expand(x)
         values = values.to(fields) + self.bias * signs((1, 0, 0, 0, 0), fields)
         batch, anchors, _, height, width = values.shape
         spacing = math.pi / anchors

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..backbone import Fields, conv_norm, group_pool
+from ..backbone import DeformableConv, Fields, conv_norm, group_pool
 from ..groups import Group
 from ..matching import RotationalMatching, ring_matching
 from ..symmetries import FOLDS
@@ -39,15 +39,24 @@ class TurnHead(nn.Module):
     """The paper's rotation branch (Eq. 7): pooled features, and matching by the group's turns."""
 
     def __init__(
-        self, group: Group, fields: int, cell: float, radii: Sequence[int], width: int = 32
+        self,
+        group: Group,
+        fields: int,
+        cell: float,
+        radii: Sequence[int],
+        width: int = 32,
+        deformable: bool = False,
     ):
         super().__init__()
         self.cell = cell
         self.matching = RotationalMatching(group, radii) if radii else None
-        self.classify = classifier(fields * (1 + len(radii) * (group.n // 2)), width)
+        self.deform = DeformableConv(group, fields, fields) if deformable else None
+        self.classify = classifier(fields * (1 + deformable + len(radii) * (group.n // 2)), width)
 
     def forward(self, fields: Fields) -> CenterMaps:
         evidence = group_pool(fields)
+        if self.deform is not None:
+            evidence = torch.cat([evidence, group_pool(self.deform(fields))], dim=1)
         if self.matching is not None:
             evidence = torch.cat([evidence, self.matching(fields)], dim=1)
         return CenterMaps(self.classify(evidence).to(fields), self.cell)

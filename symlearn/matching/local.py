@@ -48,11 +48,13 @@ def self_similarity(
     )
     around = around.reshape(*fields.shape[:3], len(offsets), height, width)
     around = normalize(around, dim=2, floor=1e-6)  # just off the edge, a sample is rounding error
+    around = around.flatten(2, 3)  # each channel at each offset
     scores = []
     for g in elements:
-        partners = torch.cdist(offsets @ standard(g), offsets).argmin(dim=1).tolist()
-        moved = around[:, :, permutation(group, g)][:, :, :, partners]
-        scores.append((around * moved).sum(dim=2).mean(dim=2))
+        partners = torch.cdist(offsets @ standard(g), offsets).argmin(dim=1)
+        order = torch.tensor(permutation(group, g))[:, None] * len(offsets) + partners
+        moved = around.index_select(2, order.flatten().to(around.device))
+        scores.append((around * moved).sum(dim=2) / len(offsets))
     return torch.stack(scores, dim=2)
 
 
@@ -90,9 +92,10 @@ class ReflectionalMatching(nn.Module):
         self.group, self.radii = group, radii
 
     def forward(self, fields: Fields) -> Fields:
-        mirrors = [(h * self.group.b * h.inverse()).turns for h in self.group]
-        scores = [reflectional_matching(fields, self.group, radius) for radius in self.radii]
-        return torch.cat(scores, dim=1)[:, :, mirrors]
+        mirrors = [h * self.group.b * h.inverse() for h in self.group]
+        distinct = list(dict.fromkeys(mirrors))
+        scores = [self_similarity(fields, self.group, distinct, radius) for radius in self.radii]
+        return torch.cat(scores, dim=1)[:, :, [distinct.index(m) for m in mirrors]]
 
 
 class RotationalMatching(nn.Module):

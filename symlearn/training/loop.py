@@ -1,100 +1,131 @@
 """The training loop."""
 
-import math
-from collections import defaultdict
-from dataclasses import asdict
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset
-from tqdm.auto import tqdm
+from torch.utils.data import DataLoader
+from tqdm import tqdm
 
-from ..data.material import Material
-from ..data.scenes import Scene, make_scene
+from ..data import Material
+from ..data.augment import load_photo
 from ..detector import PRESETS, Config, Detector, load_detector
-from .objective import batch_losses, total
-from .optimizer import Optimizer, rate_factor
-from .run import Run
-
-ASPECTS = (1.0, 1.2, 1.33, 1.5, 1.8)
-
-
-class Batches(Dataset[list[Scene]]):
-    """The scenes of each step. They depend on the seed and the step alone, so a run can resume."""
-
-    def __init__(self, material: Material, size: int, batch: int, seed: int):
-        self.material, self.size, self.batch, self.seed = material, size, batch, seed
-
-    def __getitem__(self, step: int) -> list[Scene]:
-        rng = np.random.default_rng(
-            [self.seed, step, 1]
-        )  # the 1 keeps them apart from scene_stream
-        stretch = math.sqrt(rng.choice(ASPECTS))
-        size = 2 * round(self.size * stretch / 2), 2 * round(self.size / stretch / 2)
-        return [make_scene(rng, self.material, size) for _ in range(self.batch)]
+from .batches import Batches
+from .optimizer import Optimizer
+from .processes import joined
+from .recipe import FINE_TUNING, PAPER, Recipe
+from .run import Row, Run
+from .sets import Folder, fingerprint, read_sets, validate
+from .step import backward, check_finite
 
 
 def train(
-    out: str | Path,
+    out: Folder,
     config: Config | None = None,
     *,
-    material: str | Path | None = None,
+    data: Folder | Sequence[Folder] = (),
+    val: Folder | None = None,
+    material: Folder | Material | None = None,
     init: str | Path | None = None,
-    steps: int = 1000,
-    batch: int = 8,
-    rate: float = 5e-3,
     seed: int = 0,
     device: str | None = None,
     bfloat16: bool = False,
+    accumulate: int | None = None,
     workers: int = 0,
-    save_every: int = 50,
+    save_every: int | None = None,
+    watch: Callable[[Detector, list[Row]], None] | None = None,
+    **changes: Any,
 ) -> Detector:
-    """Train a detector on synthetic scenes, and keep it in ``out/weights.safetensors``.
+    """Train a detector, keep it in ``out/weights.safetensors``, and return what is kept there.
 
-    The same call again resumes the run. Scenes are cut from the pictures under ``material``, or
-    from procedural textures. With ``init``, training starts from that weights file and takes its
-    configuration. The device is by default CUDA or MPS if there is one, or else the CPU.
+    The same call again resumes the run. It trains on the labelled folders ``data``, or else on
+    synthetic scenes cut from ``material``. With ``val``, or a validation split in ``data``, it
+    keeps the best weights and not the last. ``init`` is a weights file to start from.
+    ``changes`` override the :class:`Recipe`: ``steps``, ``batch``, ``rate`` and so on.
+    ``watch`` takes the place of the progress bar, and is called whenever the run saves.
     """
-    if min(steps, batch, save_every) < 1 or min(seed, workers) < 0 or not rate > 0:
+    if min(seed, workers) < 0 or any(n is not None and n < 1 for n in (accumulate, save_every)):
         raise ValueError(
-            "steps, batch and rate must be positive, and seed and workers not negative"
+            "seed and workers cannot be negative, nor accumulate or save_every under 1"
         )
+    folders = [data] if isinstance(data, str | Path) else list(data)
+    labels, validation = read_sets(folders, val)
     torch.manual_seed(seed)
     detector = load_detector(init) if init else Detector(config or PRESETS["default"])
     if config not in (None, detector.config):
         raise ValueError(f"{init} has another configuration than the one asked for")
-    detector.to(_device(device)).train()
-    batches = Batches(Material(material), detector.config.size, batch, seed)
-    settings = {"steps": steps, "batch": batch, "rate": rate, "seed": seed}
-    paths = {"material": material, "init": init}
-    resolved = {name: path and str(Path(path).resolve()) for name, path in paths.items()}
-    run = Run(out, {"config": asdict(detector.config), **settings, **resolved})
-    optimizer = Optimizer(detector)
-    start = run.resume(detector, optimizer)
+    usual = PAPER if config == PRESETS["paper"] else FINE_TUNING if init and labels else Recipe()
+    recipe = replace(usual, **changes)
+    material = material if isinstance(material, Material) else Material(material)
+    long_side = detector.config.size * 3 // (3 if detector.config.long_side else 2)
+    reading = tqdm(labels, "reading photos", leave=False, disable=None, delay=1)
+    photos = [load_photo(photo, long_side) for photo in reading]
+    save_every = save_every or max(50, recipe.steps // 10_000 * 100)
+    run = Run(out)
+    settings = {
+        "config": asdict(detector.config), **asdict(recipe), "seed": seed,
+        "data": fingerprint(labels), "val": fingerprint(validation),
+        "material": material.folder and str(material.folder),
+        "init": init and hashlib.sha256(Path(init).read_bytes()).hexdigest(),
+    }  # fmt: skip
 
-    loader = DataLoader(batches, batch_size=None, sampler=range(start, steps), num_workers=workers)
-    progress = tqdm(loader, "training", initial=start, total=steps, unit="step", mininterval=1)
-    recent = defaultdict(list)
-    for step, scenes in enumerate(progress, start):
-        torch.manual_seed(hash((seed, step)))
-        losses = batch_losses(detector, scenes, bfloat16)
-        loss = total(losses)
-        loss.backward()
-        optimizer.step(rate * rate_factor(step, steps))
-        for name, value in {"loss": loss, **losses}.items():
-            recent[name].append(value.item())
-        progress.set_postfix(loss=f"{np.mean(recent['loss']):.2f}", refresh=False)
-        if (step + 1) % save_every == 0 or step + 1 == steps:
-            means = {name: round(float(np.mean(values)), 4) for name, values in recent.items()}
-            run.save(detector, optimizer, {"step": step + 1, **means})
-            recent.clear()
-    return detector.eval()
+    with joined(device) as process:
+        if recipe.batch < process.count:
+            raise ValueError(
+                f"a batch of {recipe.batch} is too small for {process.count} processes"
+            )
+        if leader := process.rank == 0:
+            run.claim(settings)
+        process.wait_for_all()
+        detector.to(process.device).train(not recipe.freeze_norm)
+        optimizer = Optimizer(detector, recipe.paper)
+        start = run.resume(detector, optimizer)
+        process.wait_for_all()
 
+        def save(step: int, recent: list[Row]) -> None:
+            means = {
+                name: np.mean([row[name] for row in recent]) for name in next(iter(recent), ())
+            }
+            row = {name: round(float(mean), 4) for name, mean in means.items() if mean}
+            run.save(detector, optimizer, {"step": step, **row, **validate(detector, validation)})
+            if watch:
+                watch(detector, run.metrics)
 
-def _device(name: str | None) -> torch.device:
-    """The device of this name, or the best there is."""
-    best = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    if name and name.partition(":")[0] not in ("cpu", best.type):
-        raise ValueError(f"there is no device {name!r} here: try {best.type!r}")
-    return torch.device(name) if name else best
+        if leader and not run.metrics:
+            save(0, [])
+        batches = Batches(
+            material, detector.config, recipe.batch, seed, photos, recipe.synthetic,
+            recipe.simple, process.rank, process.count,
+        )  # fmt: skip
+        steps, recent = range(start, recipe.steps), []
+        loader = DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)
+        quiet = bool(watch) or not leader
+        with tqdm(
+            loader, "training", recipe.steps, initial=start, mininterval=1, disable=quiet
+        ) as bar:
+            for step, scenes in enumerate(bar, start):
+                torch.manual_seed(hash((seed, step, process.rank)))
+                seeds = [hash((seed, number)) for number in batches.numbers(step)]
+                parts = accumulate or (max(1, len(scenes) // 2) if recipe.paper else 1)
+                try:
+                    recent.append(
+                        backward(detector, scenes, seeds, recipe, process, parts, bfloat16)
+                    )
+                    optimizer.step(recipe.rate_at(step))
+                    if (step + 1) % save_every == 0 or step + 1 == recipe.steps:
+                        check_finite(detector, scenes[0])
+                        bar.set_postfix(loss=f"{np.mean([row['loss'] for row in recent]):.2f}")
+                        if leader:
+                            save(step + 1, recent)
+                        recent = []
+                except FloatingPointError as error:
+                    raise FloatingPointError(
+                        f"step {step + 1}: {error}. {run.weights} holds the last good weights; "
+                        "try a lower rate in another folder"
+                    ) from error
+        process.wait_for_all()
+    return load_detector(run.weights).to(process.device)

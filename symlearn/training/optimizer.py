@@ -1,37 +1,35 @@
 """Muon for the weight matrices and AdamW for the rest, behind one small interface."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 
-def rate_factor(step: int, steps: int) -> float:
-    """The learning rate over a run: a short warm-up, a plateau, then a straight fall to zero.
-
-    >>> [rate_factor(step, 1000) for step in (9, 200, 650)]
-    [0.2, 1.0, 0.5]
-    """
-    return min((step + 1) / min(50, steps / 10), 1.0, (steps - step) / (0.7 * steps))
-
-
 class Optimizer:
-    """Muon moves a matrix equally far in all its directions, and so needs fewer steps than Adam."""
+    """Muon moves a matrix equally far in all its directions, and so needs fewer steps than Adam.
 
-    def __init__(self, module: nn.Module):
-        self.parameters = list(module.parameters())
-        matrices = [p for p in self.parameters if p.ndim > 1 and len(p) >= 16]
-        others = [p for p in self.parameters if p.ndim <= 1 or len(p) < 16]
+    With ``paper``, it is the paper's AdamW for everything, and gradients are not clipped.
+    """
+
+    def __init__(self, module: nn.Module, paper: bool = False):
+        self.parameters, self.clip = list(module.parameters()), math.inf if paper else 10
         # Muon takes only two dimensions, so it gets views that share the kernels' memory.
+        matrices = [p for p in self.parameters if p.ndim > 1 and len(p) >= 16 and not paper]
         self.views = {p: p.detach().view(len(p), -1) for p in matrices}
-        self.parts = [
-            torch.optim.Muon(
-                self.views.values(), weight_decay=0.05, adjust_lr_fn="match_rms_adamw"
-            ),
-            torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02),
+        others = [p for p in self.parameters if p not in self.views]
+        beta, decay = (0.999, 1e-5) if paper else (0.99, 0.02)
+        self.parts: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(others, betas=(0.9, beta), weight_decay=decay)
         ]
+        if views := list(self.views.values()):
+            self.parts.append(
+                torch.optim.Muon(views, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
+            )
 
     def step(self, rate: float) -> None:
         """Clip the gradients, apply them and clear them. Raises if they are not finite."""
-        if not nn.utils.clip_grad_norm_(self.parameters, 10).isfinite():
+        if not nn.utils.clip_grad_norm_(self.parameters, self.clip).isfinite():
             raise FloatingPointError("the loss or its gradient is not finite")
         for parameter, view in self.views.items():
             view.grad = None if parameter.grad is None else parameter.grad.reshape(view.shape)

@@ -1,50 +1,66 @@
 """A run's folder: its settings, its metrics, and the checkpoint that lets it resume."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
-from ..detector import Detector, save_detector
+from ..detector import Detector, WeightsError, save_detector
 from ..detector.weights import (
     FORMAT_VERSION,
     learned_state,
     load_state,
     read_tensors,
     write_tensors,
+    write_whole,
 )
 from .optimizer import Optimizer
 
+Row = dict[str, float]
+
+
+def read_metrics(folder: str | Path) -> list[Row]:
+    """A run's metrics: a row for each time it saved, with the step and the mean of each loss."""
+    return [json.loads(line) for line in Path(folder, "metrics.jsonl").read_bytes().splitlines()]
+
 
 class Run:
-    """The files of one run. A folder that holds anything else is refused, never overwritten."""
+    """The files of one run. Each is replaced whole, so a run may be killed at any moment."""
 
-    def __init__(self, folder: str | Path, settings: dict[str, Any]):
+    def __init__(self, folder: str | Path):
         self.folder = Path(folder)
         self.weights = self.folder / "weights.safetensors"
         self.checkpoint = self.folder / "checkpoint.safetensors"
-        self.metrics: list[dict[str, float]] = []
-        settings = json.loads(json.dumps(settings))
+        self.metrics: list[Row] = []
+
+    def claim(self, settings: dict[str, Any]) -> None:
+        """Make the folder, or check that it holds this very run. Any other is refused."""
+        text = json.dumps(settings, indent=2) + "\n"
         record = self.folder / "settings.json"
         if record.exists():
-            before = json.loads(record.read_bytes())
-            if changed := [name for name in settings if settings[name] != before.get(name)]:
+            before, now = json.loads(record.read_bytes()), json.loads(text)
+            if changed := [name for name in now if now[name] != before.get(name)]:
                 raise ValueError(
-                    f"{folder} holds a run that differs in {', '.join(changed)}: "
+                    f"{self.folder} holds a run that differs in {', '.join(changed)}: "
                     "repeat its command to resume it, or choose another folder"
                 )
-        elif self.folder.exists() and any(self.folder.iterdir()):
-            raise ValueError(f"{folder} is not empty, and is not a run: choose another folder")
+        elif any(path.name != "settings.json.partial" for path in self.folder.glob("*")):
+            raise ValueError(f"{self.folder} is not empty, and is not a run: choose another folder")
         else:
             self.folder.mkdir(parents=True, exist_ok=True)
-            record.write_text(json.dumps(settings, indent=2) + "\n")
+            write_whole(record, text.encode())
 
-    def save(self, detector: Detector, optimizer: Optimizer, row: dict[str, float]) -> None:
+    def best(self) -> Row:
+        """The row of the kept weights: the last of those with the highest ``val``, if any."""
+        return max(reversed(self.metrics), key=lambda row: row.get("val", -math.inf))
+
+    def save(self, detector: Detector, optimizer: Optimizer, row: Row) -> None:
         """Add a row of metrics and write everything. The checkpoint, last, marks it done."""
         self.metrics.append(row)
-        (self.folder / "metrics.jsonl").write_text(
-            "".join(json.dumps(r) + "\n" for r in self.metrics)
-        )
-        save_detector(detector, self.weights)
+        if self.best() is row:
+            save_detector(detector, self.weights)
+        lines = "".join(json.dumps(row) + "\n" for row in self.metrics)
+        write_whole(self.folder / "metrics.jsonl", lines.encode())
         tensors = {f"detector.{name}": t for name, t in learned_state(detector).items()}
         tensors |= {f"optimizer.{name}": t for name, t in optimizer.state().items()}
         about = {"format_version": FORMAT_VERSION, "metrics": self.metrics}
@@ -55,11 +71,14 @@ class Run:
         if not self.checkpoint.exists():
             return 0
         tensors, metadata = read_tensors(self.checkpoint)
+        about = json.loads(metadata.get("symlearn-checkpoint", "{}"))
+        if about.get("format_version") != FORMAT_VERSION:
+            raise WeightsError(f"{self.checkpoint}: not a checkpoint of version {FORMAT_VERSION}")
         parts: dict[str, dict[str, Any]] = {"detector": {}, "optimizer": {}}
         for key, tensor in tensors.items():
             part, name = key.split(".", 1)
             parts[part][name] = tensor
         load_state(detector, parts["detector"])
         optimizer.load(parts["optimizer"])
-        self.metrics = json.loads(metadata["symlearn-checkpoint"])["metrics"]
+        self.metrics = about["metrics"]
         return int(self.metrics[-1]["step"])

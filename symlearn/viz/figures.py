@@ -1,13 +1,11 @@
-"""Still figures for the notebooks. Each function returns its figure, for a notebook to show."""
+"""Still pictures for the notebooks. Each function returns its figure, for a notebook to show."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-import matplotlib.pyplot as plt
-import seaborn as sns
 import torch
 from jaxtyping import Float
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from PIL import Image
 from torch import Tensor
 
@@ -15,8 +13,11 @@ from ..data import read_picture, to_image
 from ..data.pictures import Source
 from ..groups import centered_grid, rotate
 from ..symmetries import Symmetries
+from .style import AMOUNTS, PALETTE, SIGNED, Plot, label, panels
 
 Layer = Callable[[Float[Tensor, "1 1 h w"]], Float[Tensor, "1 1 h w"]]
+Showable = Symmetries | Image.Image | Tensor
+"""A result, an image, a colour tensor (3, h, w), or a map (h, w)."""
 
 
 def turned(photo: Source, degrees: float) -> Image.Image:
@@ -28,19 +29,79 @@ def turned(photo: Source, degrees: float) -> Image.Image:
     return rotated.crop((x - half, y - half, x + half, y + half))
 
 
-def gallery(results: Mapping[str, Symmetries], columns: int = 4) -> Figure:
-    """Results drawn on their pictures, under their titles."""
-    columns = min(columns, len(results))
-    rows = math.ceil(len(results) / columns)
-    figure, panels = plt.subplots(
-        rows, columns, figsize=(9, 2.5 * rows), layout="constrained", squeeze=False
+def as_image(item: Showable, most: float | None = None, signed: bool = False) -> Image.Image:
+    """Anything showable as an image. A map is coloured up to ``most``, by default its maximum."""
+    if not isinstance(item, Tensor):
+        return item.draw() if isinstance(item, Symmetries) else item
+    values = item.detach().float().cpu()
+    values = values.reshape(-1, *values.shape[-2:])
+    if len(values) == 3:
+        return to_image(values)
+    scaled = values[0] / ((most or float(values.nan_to_num().abs().max())) + 1e-12)
+    colors = SIGNED(scaled / 2 + 0.5) if signed or scaled.min() < -0.02 else AMOUNTS(scaled)
+    return to_image(torch.from_numpy(colors).permute(2, 0, 1))
+
+
+def _show(panel: Axes, image: Image.Image) -> None:
+    panel.imshow(image, interpolation="nearest" if max(image.size) < 80 else "antialiased")
+    panel.set(xticks=[], yticks=[], frame_on=False)
+
+
+def gallery(items: Mapping[str, Showable], columns: int = 4) -> Plot:
+    """Results, pictures or maps under their titles. Each map has its own scale."""
+    side = min(3, 9 / min(columns, len(items)))
+    figure, made = panels(len(items), columns, (side, 0.9 * side + 0.25))
+    for panel, (title, item) in zip(made, items.items(), strict=True):
+        _show(panel, as_image(item))
+        label(panel, title)
+    return figure
+
+
+def table(rows: Mapping[str, Sequence[Showable] | Tensor], titles: Sequence[object] = ()) -> Plot:
+    """Named rows of pictures or maps, under titles. The maps of a row share one scale."""
+    columns = len(next(iter(rows.values())))
+    side = min(1.9, 8.6 / columns)
+    figure, made = panels(
+        len(rows) * columns, columns, (side + 0.4 / columns, side + 0.3 / len(rows))
     )
-    for panel in panels.flat:
-        panel.set_axis_off()
-    for panel, (title, found) in zip(panels.flat, results.items(), strict=False):
-        panel.imshow(found.draw())
-        panel.set_title(title, parse_math=False)
-    plt.close(figure)
+    for i, (name, row) in enumerate(rows.items()):
+        maps = [item.detach().nan_to_num().flatten() for item in row if isinstance(item, Tensor)]
+        values = torch.cat([*maps, torch.zeros(1)])
+        most = float(values.abs().max())
+        for j, item in enumerate(row):
+            _show(made[i * columns + j], as_image(item, most, bool(values.min() < -0.02 * most)))
+            title = str(titles[j]) if titles and i == 0 else ""
+            label(made[i * columns + j], title, y=name if j == 0 else "")
+    return figure
+
+
+def arrows(fields: Mapping[str, Float[Tensor, "2 h w"]], step: int = 3) -> Plot:
+    """Vector fields, as an arrow at every ``step``-th pixel. Their y points down."""
+    figure, made = panels(len(fields), size=(2.9, 3))
+    for panel, (title, field) in zip(made, fields.items(), strict=True):
+        coarse = torch.nn.functional.avg_pool2d(field.detach().float(), step)
+        coarse = (coarse / coarse.norm(dim=0).max()).numpy()
+        panel.quiver(
+            *coarse, color=PALETTE[0], angles="xy", scale_units="xy", scale=0.7, width=0.008
+        )
+        panel.set(xticks=[], yticks=[], frame_on=False, aspect=1, ylim=(coarse.shape[1], -1))
+        label(panel, title)
+    return figure
+
+
+def marked(
+    picture: Tensor, marks: Mapping[str, Float[Tensor, "n 2"]], joined: bool = False
+) -> Plot:
+    """Copies of a picture, each with its points, in pixels from the centre, marked or joined."""
+    figure, made = panels(len(marks), size=(2.6, 2.7))
+    height, width = picture.shape[-2:]
+    for panel, (title, points) in zip(made, marks.items(), strict=True):
+        _show(panel, as_image(picture))
+        x, y = (points + torch.tensor([width - 1, height - 1]) / 2).T.numpy()
+        if joined:  # the first half of the points, each with its partner in the second half
+            panel.plot(x.reshape(2, -1), y.reshape(2, -1), color=PALETTE[4], linewidth=0.8)
+        panel.scatter(x, y, 14, PALETTE[4], edgecolors="black", linewidths=0.5, zorder=3)
+        label(panel, title)
     return figure
 
 
@@ -49,30 +110,18 @@ def stabilized(
     layers: Mapping[str, Layer],
     image: Float[Tensor, "1 1 h w"],
     degrees: Sequence[float] = (0, 45, 90, 135),
-) -> Figure:
+) -> Plot:
     """Turn an image, apply each layer, and turn the output back. Equivariant ones stand still."""
-    figure, panels = plt.subplots(
-        1 + len(layers),
-        len(degrees),
-        figsize=(8, 2.1 * (1 + len(layers))),
-        layout="constrained",
-        squeeze=False,
-    )
-    height, width = image.shape[-2:]
-    inside = centered_grid(height, width, image).norm(dim=-1) < 0.46 * min(height, width)
-    colors = sns.color_palette("mako", as_cmap=True)
-    for column, angle in zip(panels.T, degrees, strict=True):
-        moved = rotate(image, math.radians(angle))
-        column[0].imshow(moved[0, 0].where(inside, math.nan).numpy(), cmap="gray")
-        column[0].set_title(f"turned by {angle}°")
-        for panel, layer in zip(column[1:], layers.values(), strict=True):
-            back = rotate(layer(moved), -math.radians(angle))[0, 0].where(inside, math.nan)
-            brightest = float(layer(image)[0, 0][inside].quantile(0.99))
-            panel.imshow(back.numpy(), cmap=colors, vmin=0, vmax=brightest)
-    for panel, name in zip(
-        panels[:, 0], ["input", *(f"{n},\nturned back" for n in layers)], strict=True
-    ):
-        panel.set_ylabel(name, parse_math=False)
-    plt.setp(panels, xticks=[], yticks=[], frame_on=False)
-    plt.close(figure)
-    return figure
+
+    def in_disc(x: Tensor) -> Tensor:
+        height, width = x.shape[-2:]
+        inside = centered_grid(height, width, x).norm(dim=-1) < 0.46 * min(height, width)
+        return x[0, 0].where(inside, math.nan)
+
+    angles = [math.radians(angle) for angle in degrees]
+    rows = {"input": [in_disc(rotate(image, a)).nan_to_num(1).expand(3, -1, -1) for a in angles]}
+    for name, layer in layers.items():
+        back = [in_disc(rotate(layer(rotate(image, a)), -a)) for a in angles]
+        brightest = float(back[0].abs().nanquantile(0.99))
+        rows[f"{name},\nturned back"] = [x.clamp(-brightest, brightest) for x in back]
+    return table(rows, [f"turned by {angle}°" for angle in degrees])

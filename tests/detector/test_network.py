@@ -5,14 +5,16 @@ import torch
 from torch.testing import assert_close
 
 from symlearn import assert_equivariant
-from symlearn.detector import PRESETS, Detector, export, save_detector
+from symlearn.detector import ABLATIONS, PRESETS, Detector, export, save_detector
 from symlearn.groups import act_on_image, dihedral, standard
 
+SMALL = PRESETS | {"paper": replace(PRESETS["paper"], fields=(2, 3), blocks=(1, 1), dropout=0)}
 
-@pytest.mark.parametrize("preset", PRESETS)
+
+@pytest.mark.parametrize("preset", SMALL)
 @pytest.mark.parametrize("n", [4, 8])
 def test_the_detector_pads_for_itself_and_stays_equivariant(preset, n, through_training):
-    detector = Detector(replace(PRESETS[preset], n=n))
+    detector = Detector(replace(SMALL[preset], n=n))
 
     def loss(detector):
         return sum(maps.values.square().mean() for maps in detector(torch.rand(2, 3, 32, 32)))
@@ -38,12 +40,19 @@ def test_an_odd_size_is_refused():
         Detector(PRESETS["tiny"])(torch.rand(1, 3, 32, 33))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", SMALL)
 def test_export_changes_no_output(preset, tmp_path):
-    detector, picture = Detector(PRESETS[preset]), torch.rand(2, 3, 40, 48)
+    detector, picture = Detector(SMALL[preset]), torch.rand(2, 3, 40, 48)
     for _ in range(3):
         detector(picture)  # gives the normalisations some statistics
     before = [maps.values for maps in detector.eval()(picture)]
     assert_close([maps.values for maps in export(detector)(picture)], before, atol=1e-4, rtol=0)
     with pytest.raises(ValueError, match="exported"):
         save_detector(detector, tmp_path / "a.safetensors")
+
+
+def test_the_twin_has_the_same_shapes_and_is_not_equivariant():
+    picture, twin = torch.rand(1, 3, 32, 32), Detector(ABLATIONS["twin"])
+    assert twin.features(picture).shape == Detector(ABLATIONS["k=0-2"]).features(picture).shape
+    with pytest.raises(AssertionError, match="not equivariant"):
+        assert_equivariant(twin.features, picture, dihedral(8))

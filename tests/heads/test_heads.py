@@ -37,9 +37,10 @@ def predictions(maps, matrix):
     [
         (lambda group: AnchorHead(group, 2, 4, (0, 1)), [(5, 5), (6, 6), (4, 7)]),
         (lambda group: AnchorHead(group, 2, 4, ()), [(4, 7)]),
+        (lambda group: AnchorHead(group, 2, 4, (0,), deformable=True), [(5, 5), (4, 7)]),
         (lambda group: WideHead(group, 2, 4, (1, 3), anchors=6), [(7, 7), (8, 8), (6, 9)]),
     ],
-    ids=["anchors", "no matching", "wide"],
+    ids=["anchors", "no matching", "deformable", "wide"],
 )
 def test_axis_heads_are_equivariant(group, make, sizes, through_training):
     inputs = [torch.randn(2, 2, len(group), *size) for size in sizes]
@@ -58,15 +59,22 @@ def test_axis_heads_are_equivariant(group, make, sizes, through_training):
     ("make", "sizes"),
     [
         (lambda group: TurnHead(group, 2, 4, (0, 1)), [(5, 5), (6, 6), (4, 7)]),
+        (lambda group: TurnHead(group, 2, 4, (0,), deformable=True), [(5, 5), (4, 7)]),
         (lambda group: RingHead(group, 2, 4, (1.5, 3)), [(6, 6), (8, 8), (4, 10)]),
     ],
-    ids=["turns", "rings"],
+    ids=["turns", "deformable", "rings"],
 )
 def test_center_heads_are_equivariant(group, make, sizes, through_training):
     inputs = [torch.randn(2, 2, len(group), *size) for size in sizes]
     for head in through_training(make(group), lambda head: head(inputs[0]).values.square().mean()):
         for x in inputs:  # without the large bias of the background, which would hide an error
             assert_equivariant(lambda x, head=head: head(x).values[:, 1:], x, group)
+
+
+def test_the_pooled_head_gives_the_same_angle_to_a_turned_picture():
+    group, x = dihedral(8), torch.randn(1, 2, 16, 5, 5)
+    head = AnchorHead(group, 2, 4, (), expand=False)
+    assert_equivariant(lambda x: head(x).values[:, 0], x, group)
 
 
 def test_anchors_shift_by_one_under_the_smallest_turn():

@@ -13,6 +13,8 @@ from symlearn.heads import (
     merge_centers,
     to_segments,
 )
+from symlearn.heads.maps import UNKNOWN
+from symlearn.heads.paper_losses import paper_axis_losses, paper_center_losses
 from symlearn.heads.segments import clip
 
 NONE = torch.zeros(0, 4)
@@ -60,11 +62,12 @@ def test_axis_losses_of_one_cell_worked_by_hand():
     truth = torch.tensor([[0, -16 * math.e, 0, 16 * math.e]])
     maps = axis_maps(torch.zeros(1, 1, 5, 1, 1))
     losses = {name: float(value) for name, value in maps.losses([truth]).items()}
+    weight = 4 / (32 * math.e)  # the share of the true axis that lies in one cell
     assert losses == pytest.approx(
-        {"midpoint": 3 * math.log(2), "length": 0.95, "angle": 0, "shift": 0}
+        {"midpoint": 3 * math.log(2), "length": 0.95 * weight, "angle": 0, "shift": 0}
     )
     maps.values[0, 0, 3] = 0.1
-    assert maps.losses([truth])["angle"] == pytest.approx(0.1 * math.pi)
+    assert maps.losses([truth])["angle"] == pytest.approx(0.1 * math.pi * weight)
     assert sum(maps.losses([NONE]).values()) == pytest.approx(math.log(2))
 
 
@@ -72,6 +75,26 @@ def test_fold_loss_of_one_cell_worked_by_hand():
     maps = CenterMaps(torch.zeros(1, 10, 1, 1), 4)
     assert maps.losses([torch.tensor([[0.0, 0, 3, 32]])])["fold"] == pytest.approx(3 * math.log(9))
     assert sum(maps.losses([NONE]).values()) == pytest.approx(math.log(9))
+
+
+def test_what_is_not_labelled_adds_no_loss():
+    assert sum(axis_maps(torch.zeros(1, 1, 5, 1, 1)).losses([None]).values()) == 0
+    maps = CenterMaps(torch.zeros(1, 10, 1, 1), 4)
+    assert sum(maps.losses([None]).values()) == 0
+    losses = maps.losses([torch.tensor([[0.0, 0, UNKNOWN, UNKNOWN]])])
+    assert losses == {"fold": pytest.approx(3 * math.log(9 / 8)), "radius": 0}
+
+
+def test_the_papers_losses_worked_by_hand():
+    # 2 anchors of 3 cells each say: probability 1/2, 8 cells long. The truth is 11 cells long,
+    # tilted by 0.1, and a quarter of a cell from the last.
+    truth = to_segments(torch.tensor([[5.0, 0]]), torch.tensor([44.0]), torch.tensor([0.1]))
+    losses = paper_axis_losses(axis_maps(torch.zeros(1, 2, 5, 1, 3)), [truth])
+    wanted = {"midpoint": (3 + 5) * math.log(2), "length": 2.5, "angle": 0.1, "shift": 0.25}
+    assert {name: float(v) for name, v in losses.items()} == pytest.approx(wanted, rel=1e-4)
+    maps = CenterMaps(torch.zeros(1, 10, 1, 3), 4)
+    fold = paper_center_losses(maps, [torch.tensor([[3.0, 0, 5, 32]])])["fold"]
+    assert fold == pytest.approx((3 + 2) * math.log(9))
 
 
 def test_duplicates_merge_and_distinct_axes_stay():

@@ -3,12 +3,15 @@ import torch
 from torch.testing import assert_close
 
 from symlearn import assert_equivariant, equivariance_error
-from symlearn.groups import cyclic, dihedral, standard
+from symlearn.groups import cyclic, dihedral, regular, sample, standard
 from symlearn.matching import (
     ReflectionalMatching,
     RotationalMatching,
+    disc,
+    normalize,
     reflectional_matching,
     rotational_matching,
+    self_similarity,
 )
 
 
@@ -33,6 +36,21 @@ def test_each_fold_peaks_at_its_own_turns_and_centre(n, fold, radius, waves, ori
     for m in range(1, n // 2 + 1):
         assert (scores[m - 1, 7, 7] > 0.97) == (m % (n // fold) == 0)
     assert scores[n // fold - 1, 7, 11] < 0.7
+
+
+def test_one_cell_against_the_formula():
+    group = dihedral(8)
+    fields, offsets = torch.randn(1, 1, 16, 7, 7).double(), disc(group, 2)
+
+    def fibres(points):
+        return normalize(sample(normalize(fields[0], 1), points[None, None])[0, :, 0], 0)
+
+    wanted = [
+        (fibres(offsets) * (regular(group)(g) @ fibres(offsets @ standard(g)))).sum(0).mean()
+        for g in group
+    ]
+    got = self_similarity(fields, group, list(group), 2)[0, 0, :, 3, 3]
+    assert_close(got, torch.stack(wanted), atol=1e-4, rtol=0)
 
 
 def test_cosines_of_one_fibre_worked_by_hand():

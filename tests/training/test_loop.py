@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -9,12 +12,18 @@ from torch.testing import assert_close
 from symlearn import detect, load_detector, sample_photos
 from symlearn.cli import main
 from symlearn.data import Material
-from symlearn.detector import PRESETS, Detector
+from symlearn.data.samples import FOLDER
+from symlearn.detector import PRESETS, SHIPPED, Detector, save_detector
 from symlearn.detector.weights import learned_state
-from symlearn.training import batch_losses, loop, total, train
-from symlearn.training.optimizer import Optimizer
+from symlearn.training import Batches, Optimizer, batch_losses, loop, read_metrics, total, train
 
-TINY = PRESETS["tiny"]
+TINY = replace(PRESETS["tiny"], size=64)
+SMALL = {name: replace(config, size=64) for name, config in PRESETS.items()}
+SMALL["paper"] = replace(SMALL["paper"], fields=(2, 3), blocks=(1, 1), radii=(0, 1))
+
+
+def state(run):
+    return learned_state(load_detector(run / "weights.safetensors"))
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -22,11 +31,11 @@ TINY = PRESETS["tiny"]
 def test_every_preset_learns_a_batch_with_all_its_weights(preset, device):
     if not getattr(torch, device).is_available():
         pytest.skip(f"no {device} device")
-    detector = Detector(replace(PRESETS[preset], size=64)).to(device)
-    optimizer, batch, history = Optimizer(detector), loop.Batches(Material(), 64, 4, 0)[1], []
+    detector, paper = Detector(SMALL[preset]).to(device), preset == "paper"
+    optimizer, batch, history = Optimizer(detector, paper), Batches(Material(), TINY, 4)[1], []
     for _ in range(12):
         torch.manual_seed(0)
-        loss = total(batch_losses(detector, batch))
+        loss = total(batch_losses(detector, batch, paper=paper))
         loss.backward()
         assert all(p.grad is not None for p in detector.parameters())
         optimizer.step(5e-3)
@@ -34,38 +43,113 @@ def test_every_preset_learns_a_batch_with_all_its_weights(preset, device):
     assert history[-1] < 0.85 * history[0]
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
-    settings = {"config": TINY, "steps": 6, "batch": 2, "save_every": 2, "device": "cpu"}
-    unbroken = train(tmp_path / "a", **settings)
+@pytest.mark.parametrize(("kind", "modules"), [("centers", "center_"), ("axes", "axis_")])
+def test_a_kind_that_is_not_labelled_gets_no_gradient(kind, modules):
+    detector = Detector(SMALL["default"])
+    batch = [replace(scene, **{kind: None}) for scene in Batches(Material(), TINY, 3)[0]]
+    total(batch_losses(detector, batch)).backward()
+    moved = [name for name, p in detector.named_parameters() if p.grad is not None and p.grad.any()]
+    assert len(moved) > 50 and not any(name.startswith(modules) for name in moved)
 
-    def stop_at_step_three(step, steps, rate_factor=loop.rate_factor):
-        if step == 3:
+
+@pytest.mark.parametrize("writes", range(8))
+def test_a_run_stopped_in_any_write_resumes_to_the_same_result(writes, tmp_path, monkeypatch):
+    settings = {"config": TINY, "steps": 3, "batch": 2, "save_every": 1, "device": "cpu"}
+    train(tmp_path / "a", **settings)
+    allowed = iter(range(writes))
+
+    def die_half_way(descriptor):
+        if next(allowed, None) is None:
+            os.ftruncate(descriptor, 10)
             raise KeyboardInterrupt
-        return rate_factor(step, steps)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(loop, "rate_factor", stop_at_step_three)
+        patch.setattr(os, "fsync", die_half_way)
         train(tmp_path / "b", **settings)
     train(tmp_path / "b", **settings)
-    resumed = load_detector(tmp_path / "b/weights.safetensors")
-    assert_close(learned_state(resumed), learned_state(unbroken), rtol=0, atol=0)
-    assert (tmp_path / "a/metrics.jsonl").read_text() == (tmp_path / "b/metrics.jsonl").read_text()
+    assert_close(state(tmp_path / "b"), state(tmp_path / "a"), rtol=0, atol=0)
+    assert read_metrics(tmp_path / "a") == read_metrics(tmp_path / "b")
+
+
+def test_two_processes_and_accumulation_reach_the_weights_of_one(tmp_path):
+    detector = load_detector()
+    detector.config = SMALL["default"]
+    save_detector(detector, tmp_path / "start")
+    settings = {"data": FOLDER, "init": tmp_path / "start", "steps": 3, "batch": 3, "device": "cpu"}
+    train(tmp_path / "one", **settings)
+    train(tmp_path / "parts", accumulate=3, **settings)
+    torchrun = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --rdzv-endpoint"
+    options = [
+        f"--{name}={value}" for name, value in (settings | {"out": tmp_path / "two"}).items()
+    ]
+    loopback = ["127.0.0.1:0", "--local-addr", "127.0.0.1"]
+    command = [sys.executable, *torchrun.split(), *loopback, "-m", "symlearn", "train", *options]
+    subprocess.run(command, check=True, timeout=300)
+
+    def weights(values):
+        return torch.cat([t.flatten() for _, t in sorted(values.items())])
+
+    one = weights(state(tmp_path / "one"))
+    travelled = (one - weights(learned_state(detector))).norm()
+    for other in ("parts", "two"):  # Muon works in bfloat16, whose rounding is about 1%
+        assert (weights(state(tmp_path / other)) - one).norm() < 0.03 * travelled
+        assert read_metrics(tmp_path / other)[-1] == pytest.approx(
+            read_metrics(tmp_path / "one")[-1], rel=2e-3, abs=2e-4
+        )
 
 
 def test_a_folder_that_holds_something_else_is_refused(tmp_path):
     train(tmp_path / "run", TINY, steps=1, batch=2)
-    with pytest.raises(ValueError, match="differs in seed"):
-        train(tmp_path / "run", TINY, steps=1, batch=2, seed=1)
+    for change, name in (({"seed": 1}, "seed"), ({"data": FOLDER}, "data")):
+        with pytest.raises(ValueError, match=f"differs in {name}"):
+            train(tmp_path / "run", TINY, steps=1, batch=2, **change)
     with pytest.raises(ValueError, match="not empty"):
         train(tmp_path, TINY, steps=1)
 
 
-def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_weights(tmp_path, monkeypatch):
-    factors = iter([1, torch.nan])
-    monkeypatch.setattr(loop, "total", lambda losses: total(losses) * next(factors))
-    with pytest.raises(FloatingPointError, match="not finite"):
-        train(tmp_path, TINY, steps=3, batch=2, save_every=1)
-    assert load_detector(tmp_path / "weights.safetensors").config == TINY
+@pytest.mark.parametrize("save_every", [1, 50])
+def test_a_run_that_overflows_stops_and_keeps_weights_that_work(save_every, tmp_path):
+    with pytest.raises(FloatingPointError, match=r"step \d+: .*not finite.*last good weights"):
+        train(tmp_path, SMALL["default"], steps=9, batch=2, rate=1e12, save_every=save_every)
+    maps = load_detector(tmp_path / "weights.safetensors")(torch.rand(1, 3, 32, 32))
+    assert all(each.values.isfinite().all() for each in maps)
+
+
+def test_the_weights_kept_are_the_best_on_validation(tmp_path, monkeypatch):
+    scores, seen = iter([1, 5, 9, 3]), []
+    monkeypatch.setattr(loop, "validate", lambda detector, labels: {"val": next(scores)})
+
+    def watch(detector, rows):
+        seen.append({name: t.clone() for name, t in learned_state(detector).items()})
+
+    train(tmp_path, TINY, val=FOLDER, steps=3, batch=2, save_every=1, watch=watch, device="cpu")
+    assert_close(state(tmp_path), seen[2], rtol=0, atol=0)
+
+
+def test_a_sets_own_validation_split_is_used_and_its_test_split_never_read(tmp_path):
+    for split in ("train", "val", "test"):
+        (folder := tmp_path / "set" / split).mkdir(parents=True)
+        Image.effect_noise((50, 40), 60).save(folder / "a.jpg")
+        shapes = json.dumps({"shapes": [{"points": [[20, 2], [20, 30]]}]})
+        (folder / "a.json").write_text("broken" if split == "test" else shapes)
+    train(tmp_path / "run", TINY, data=tmp_path / "set", steps=1, batch=2)
+    assert {"val", "val_axis_f", "val_axis_sap"} < read_metrics(tmp_path / "run")[-1].keys()
+
+
+def test_bad_labels_stop_a_run_before_it_makes_its_folder(tmp_path, capsys):
+    (tmp_path / "labels.json").write_text('{"images": [{"file": "gone.jpg"}]}')
+    assert main(["train", "--data", str(tmp_path), "--out", str(tmp_path / "run")]) == 1
+    assert "entry 1: there is no file" in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
+
+
+def test_fine_tuning_on_axes_alone_keeps_the_centres(tmp_path):
+    labels = json.loads((FOLDER / "labels.json").read_text())["images"][:3]
+    images = [{"file": str(FOLDER / image["file"]), "axes": image["axes"]} for image in labels]
+    (tmp_path / "labels.json").write_text(json.dumps({"images": images}))
+    tuned = train(tmp_path / "run", data=tmp_path, init=SHIPPED, steps=5, batch=2)
+    before, after = (detect(sample_photos()["plate"], weights=w).centers[0] for w in (None, tuned))
+    assert before != after and after.score > before.score - 0.1
 
 
 def test_the_command_trains_on_a_folder_and_then_from_its_weights(tmp_path, capsys):
@@ -76,5 +160,5 @@ def test_the_command_trains_on_a_folder_and_then_from_its_weights(tmp_path, caps
     out, err = capsys.readouterr()
     assert "2/2" in err
     assert main([*common, "--init", out.strip(), "--out", str(tmp_path / "second")]) == 0
-    assert json.loads((tmp_path / "second/metrics.jsonl").read_text())["step"] == 2
+    assert read_metrics(tmp_path / "second")[-1]["step"] == 2
     assert detect(sample_photos()["crab"], 0, tmp_path / "second/weights.safetensors").axes

@@ -1,0 +1,91 @@
+"""Read a labelled folder of any known kind, and check every entry against its picture."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..labels import LabelError, Labelled
+from ..pictures import read_picture
+from .dendi import read_dendi
+from .entries import SPLITS, Entry, reported_at, visible
+from .labelme import read_labelme
+from .matlab import read_nyu, read_sdrw
+from .own import read_own
+
+MARGIN = 0.25
+"""How far outside its picture a label may lie, as a share of the long side."""
+MOST_FAULTS = 20
+
+
+def read_labels(folder: str | Path, split: str = "test") -> list[Labelled]:
+    """The photos of a set: of this split if it has splits, or else all.
+
+    Raises :class:`LabelError`, which lists the faults by file and entry.
+
+    >>> from symlearn.data.samples import FOLDER
+    >>> len(read_labels(FOLDER))
+    9
+    """
+    if split not in SPLITS:
+        raise ValueError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
+    entries = list(_reader(Path(folder))(Path(folder), split))
+    photos, faults = [], []
+    for place, read in tqdm(entries, "checking labels", leave=False, disable=None, delay=1):
+        try:
+            with reported_at(place):
+                photos.append(_checked(read()))
+        except LabelError as error:
+            faults.append(str(error))
+    if len(faults) > MOST_FAULTS:
+        faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS} more"]
+    if faults:
+        raise LabelError("\n".join(faults))
+    if not photos:
+        raise LabelError(f"{folder}: no labelled pictures (in its {split} split, if it has splits)")
+    return photos
+
+
+def has_validation_split(folder: str | Path) -> bool:
+    """Whether a set keeps some of its pictures apart for validation."""
+    reader = _reader(Path(folder))
+    splits = reader is read_dendi or (reader is read_labelme and Path(folder, "val").is_dir())
+    return splits and any(reader(Path(folder), "val"))
+
+
+def _reader(folder: Path) -> Callable[[Path, str], Iterator[Entry]]:
+    if not folder.is_dir():
+        raise LabelError(f"{folder}: no such folder")
+    if (folder / "labels.json").exists():
+        return read_own
+    if any(folder.glob("*_split.pt")):
+        return read_dendi
+    if any(folder.glob("reflection_t*ing")):
+        return read_sdrw
+    if visible(folder, ".json"):
+        return read_labelme
+    if visible(folder, ".mat"):
+        return read_nyu
+    raise LabelError(
+        f"{folder}: no labels.json, no LabelMe files, and not DENDI, LDRS, SDRW or NYU"
+    )
+
+
+def _checked(photo: Labelled) -> Labelled:
+    picture = read_picture(photo.file, long_side=16)
+    width, height = picture.width, picture.height
+    if all(photo.size) and photo.size != (width, height):
+        raise ValueError(
+            f"the labels are for {photo.size[0]} x {photo.size[1]} pixels, but {photo.file.name} "
+            f"is {width} x {height}: it has been resized or turned since"
+        )
+    points = [end for axis in photo.axes or [] for end in axis.ends]
+    points += [(item.x, item.y) for item in (photo.centers or []) + photo.ellipses]
+    margin = MARGIN * max(width, height)
+    for x, y in points:
+        if not (-margin <= x <= width + margin and -margin <= y <= height + margin):
+            raise ValueError(
+                f"({x:g}, {y:g}) is far outside {photo.file.name}, of {width} x {height}"
+            )
+    photo.size = width, height
+    return photo

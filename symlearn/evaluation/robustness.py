@@ -1,0 +1,49 @@
+"""How much an output changes when the picture is turned and the output turned back (Fig. 7)."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from ..groups import centered_grid, rotate
+from ..heads.segments import from_segments, in_frame
+
+Mapper = Callable[[Float[Tensor, "3 size size"]], Float[Tensor, "h w"]]
+
+
+def axis_heat(axes: Tensor, scores: Tensor, size: int, width: float = 1.5) -> Float[Tensor, "h w"]:
+    """Axes, in pixels from the centre, drawn as a square heat map of soft lines.
+
+    >>> axis_heat(torch.tensor([[0.0, -2, 0, 2]]), torch.tensor([0.5]), 5)[:, 2].tolist()
+    [0.5, 0.5, 0.5, 0.5, 0.5]
+    """
+    midpoint, length, angle = from_segments(axes[:, None, None])
+    across, along = in_frame(centered_grid(size, size, axes) - midpoint, angle)
+    squares = across**2 + (along.abs() - length / 2).clamp(min=0) ** 2
+    heat = scores[:, None, None] * (-squares / (2 * width**2)).exp()
+    return torch.cat([heat, heat.new_zeros(1, size, size)]).amax(dim=0)
+
+
+@torch.no_grad()
+def turning_error(
+    mapper: Mapper, pictures: Float[Tensor, "n 3 size size"], degrees: Sequence[float]
+) -> tuple[list[float], float]:
+    """The root-mean-square change of a map at each angle; and the map's own spread, to compare.
+
+    Each picture is first faded out beyond its inscribed circle, so that a turn loses nothing.
+    """
+    size = pictures.shape[-1]
+    fade = (size / 2 - 1 - centered_grid(size, size, pictures).norm(dim=-1)).div(3).clamp(0, 1)
+    mean = pictures.mean(dim=(2, 3), keepdim=True)
+
+    def maps(angle: float) -> Tensor:
+        turned = mean + rotate((pictures - mean) * fade, math.radians(angle))
+        back = rotate(torch.stack([mapper(picture) for picture in turned]), -math.radians(angle))
+        radius = centered_grid(back.shape[1], back.shape[2], back).norm(dim=-1)
+        return back[:, radius < 0.4 * back.shape[2]]
+
+    upright = maps(0)
+    errors = [float((maps(angle) - upright).square().mean().sqrt()) for angle in degrees]
+    return errors, float(upright.std())

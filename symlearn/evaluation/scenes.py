@@ -1,0 +1,19 @@
+"""Score a detector on synthetic scenes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..data import Labelled, Scene, TrueCenter
+from ..detector import Detector, detect
+from .report import Comparison
+
+
+def compare_scenes(scenes: Iterable[Scene], detector: Detector | None = None) -> Comparison:
+    """Run a detector, by default the shipped one, on scenes, such as some of a scene stream."""
+    results, labels = [], []
+    for scene in scenes:
+        truth = scene.symmetries
+        results.append(detect(scene.picture, 0, detector))
+        centers = [TrueCenter(c.x, c.y, c.fold) for c in truth.centers]
+        labels.append(Labelled(Path(), truth.axes, centers))
+    return Comparison(results, labels)

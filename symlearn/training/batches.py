@@ -1,0 +1,52 @@
+"""The scenes of each step. They depend on the seed and the step alone, so a run can resume."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from torch.utils.data import Dataset
+
+from ..data import Material, Scene, make_scene, simple_scene
+from ..data.augment import Photo, augment
+from ..detector import Config
+
+ASPECTS = (1.0, 1.2, 1.33, 1.5, 1.8)
+SHAPE, SCENE, ORDER = 1, 2, 3
+"""These keep the random streams apart from each other, and from those of ``scene_stream``."""
+
+
+@dataclass
+class Batches(Dataset[list[Scene]]):
+    """Synthetic scenes, or augmented photos with a share of synthetic ones among them.
+
+    Of ``count`` processes, the one of this ``rank`` makes only its own part of each batch.
+    """
+
+    material: Material
+    config: Config
+    batch: int
+    seed: int = 0
+    photos: Sequence[Photo] = ()
+    synthetic: float = 0
+    simple: bool = False
+    rank: int = 0
+    count: int = 1
+
+    def numbers(self, step: int) -> range:
+        """The places in the whole run of the scenes that this process takes in a step."""
+        return range(step * self.batch + self.rank, (step + 1) * self.batch, self.count)
+
+    def __getitem__(self, step: int) -> list[Scene]:
+        aspect = np.random.default_rng([self.seed, step, SHAPE]).choice(ASPECTS)
+        stretch, side = 1 if self.config.long_side else math.sqrt(aspect), self.config.size
+        size = 2 * round(side * stretch / 2), 2 * round(side / stretch / 2)
+        return [self._scene(number, size) for number in self.numbers(step)]
+
+    def _scene(self, number: int, size: tuple[int, int]) -> Scene:
+        rng = np.random.default_rng([self.seed, number, SCENE])
+        if not self.photos or rng.random() < self.synthetic:
+            return (simple_scene if self.simple else make_scene)(rng, self.material, size)
+        epoch, place = divmod(number, len(self.photos))
+        order = np.random.default_rng([self.seed, epoch, ORDER]).permutation(len(self.photos))
+        return augment(rng, self.photos[order[place]], self.photos, size)

@@ -1,0 +1,55 @@
+"""Where a run takes place: on one device, or on several processes started by ``torchrun``."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import torch
+import torch.distributed as distributed
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Process:
+    """One of ``count`` processes. That of rank 0 validates and writes the files."""
+
+    device: torch.device
+    rank: int = 0
+    count: int = 1
+
+    def add_up(self, tensors: Sequence[Tensor]) -> None:
+        """Replace each tensor by its sum over the processes."""
+        if self.count > 1:
+            flat = torch.cat([tensor.flatten() for tensor in tensors])
+            distributed.all_reduce(flat)
+            for tensor, values in zip(
+                tensors, flat.split([t.numel() for t in tensors]), strict=True
+            ):
+                tensor.copy_(values.view(tensor.shape))
+
+    def wait_for_all(self) -> None:
+        """Go on when every process has come this far."""
+        self.add_up([torch.zeros(1, device=self.device)])
+
+
+@contextmanager
+def joined(device_name: str | None) -> Iterator[Process]:
+    """This process, on the device of this name or the best there is, in touch with any others."""
+    best = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if device_name and device_name.partition(":")[0] not in ("cpu", best.type):
+        raise ValueError(f"there is no device {device_name!r} here: try {best.type!r}")
+    device = torch.device(device_name) if device_name else best
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Process(device)
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    backend = distributed.get_default_backend_for_device(device)
+    distributed.init_process_group(backend, timeout=timedelta(hours=2))  # validation may be long
+    try:
+        yield Process(device, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

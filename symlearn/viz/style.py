@@ -1,0 +1,49 @@
+"""The one palette, and figures that show themselves in a notebook."""
+
+import io
+import math
+
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+"""Okabe and Ito's colours, which colour-blind readers can tell apart. Equivariant is blue."""
+AMOUNTS, SIGNED = sns.color_palette("mako", as_cmap=True), sns.color_palette("vlag", as_cmap=True)
+"""Maps of amounts run from dark to light, and signed maps from blue through white to red."""
+
+
+class Plot(Figure):
+    """A matplotlib figure that needs no pyplot, and is stored in a notebook as a small JPEG."""
+
+    def _repr_jpeg_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="jpeg", pil_kwargs={"quality": 88, "subsampling": 0})
+        return buffer.getvalue()
+
+
+def panels(
+    count: int = 1, columns: int = 4, size: tuple[float, float] = (5.6, 3.2)
+) -> tuple[Plot, list[Axes]]:
+    """A figure with this many panels, each of this size in inches, in rows."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Plot((columns * size[0], rows * size[1]), dpi=100, layout="constrained")
+    made = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+    for panel in made:
+        panel.set_prop_cycle(color=PALETTE)
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, made
+
+
+def label(panel: Axes, title: str = "", x: str = "", y: str = "") -> None:
+    """Name a panel and its axes. The text is shown as it is, never read as mathematics."""
+    panel.set_title(title, fontsize=10, parse_math=False)
+    panel.set_xlabel(x, parse_math=False)
+    panel.set_ylabel(y, parse_math=False)
+
+
+def legend(panel: Axes) -> None:
+    """A legend whose text is shown as it is."""
+    for text in panel.legend(frameon=False, fontsize=9).get_texts():
+        text.set_parse_math(False)

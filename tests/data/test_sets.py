@@ -1,0 +1,204 @@
+"""Small folders in each format, written here from the formats' descriptions."""
+
+import json
+import math
+import unicodedata
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from scipy.io import savemat
+
+from symlearn import Axis
+from symlearn.data import Ellipse, LabelError, TrueCenter, read_labels
+from symlearn.data.sets import has_validation_split
+
+
+def picture(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", (100, 80)).save(path)
+    return path
+
+
+def write(path, document, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document, ensure_ascii=False, indent=1), encoding, newline="\r\n")
+
+
+def shape(label, kind, *points):
+    return {"label": label, "shape_type": kind, "points": [list(point) for point in points]}
+
+
+def figure(label, *points, fold=None):
+    coordinates = {"coordinates": [list(point) for point in points]}
+    return {"label": label, "shape": coordinates, "attributes": [{"value": fold}]}
+
+
+def cells(items, shape):
+    array = np.empty(len(items), object)
+    array[:] = items
+    return array.reshape(shape)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_our_own_format_as_saved_on_windows(encoding, tmp_path):
+    file = picture(tmp_path / unicodedata.normalize("NFD", "images/é.jpg"))
+    entry = {
+        "file": "Images\\é.JPG",
+        "axes": [[1, 2, 3, 4]],
+        "centers": [{"x": 5, "y": 6, "fold": 12}, {"x": 7, "y": 8, "fold": None}],
+        "ellipses": [{"x": 50, "y": 40, "rx": 5, "ry": 9, "angle": 90}],
+        "outlines": [[[0, 0], [9, 0], [9, 9]]],
+    }
+    write(tmp_path / "labels.json", {"images": [entry]}, encoding)
+    (photo,) = read_labels(tmp_path)
+    assert photo.file.samefile(file) and photo.axes == [Axis(1, 2, 3, 4)]
+    assert photo.centers == [TrueCenter(5, 6, 0), TrueCenter(7, 8, None)]
+    assert photo.ellipses == [Ellipse(50, 40, 5, 9, math.pi / 2)]
+    assert photo.outlines == [[(0, 0), (9, 0), (9, 9)]]
+
+
+def test_a_legacy_encoding_is_named(tmp_path):
+    write(tmp_path / "labels.json", {"images": [{"file": "é.jpg"}]}, "cp1252")
+    with pytest.raises(LabelError, match=r"labels\.json: not UTF-8"):
+        read_labels(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"file": "gone.jpg"}, r"no file .*gone\.jpg"),
+        ({"file": "labels.json"}, "damaged"),
+        ({"axes": [[1, 2, 3]]}, "an axis is"),
+        ({"axes": [[0.5, 0.1, 0.5, 0.9]]}, "a pixel or more apart"),
+        ({"axes": [[1, 2, 3, math.nan]]}, "finite numbers"),
+        ({"axes": [[1, 2, 3, "4"]]}, "finite numbers"),
+        ({"axes": [[1, 2, 3, 400]]}, "far outside"),
+        ({"width": 80, "height": 100}, "resized or turned"),
+        ({"centers": [{"x": 1}]}, "'y' is missing"),
+        ({"centers": [{"x": 1, "y": 2, "fold": 1}]}, "a fold is"),
+        ({"centers": [{"x": 1, "y": 2, "fold": 2.5}]}, "a fold is"),
+        ({"axes": [], "ellipses": [{"x": 1, "y": 2, "rx": 0, "ry": 1}]}, "positive radii"),
+        ({"outlines": [[[1, 2], [3, 4]]]}, "3 or more points"),
+    ],
+)
+def test_every_fault_is_reported_by_entry(entry, cause, tmp_path):
+    picture(tmp_path / "a.jpg")
+    images = [{"file": "a.jpg"}, {"file": "a.jpg", **entry}, {}]
+    write(tmp_path / "labels.json", {"images": images})
+    with pytest.raises(LabelError, match=rf"labels\.json, entry 2: .*{cause}.*\n.*entry 3: 'file'"):
+        read_labels(tmp_path)
+
+
+def test_labelme(tmp_path):
+    shapes = [
+        shape("Axis", "linestrip", (0, 0), (0, 9), (0, 9), (9, 9)),
+        shape("centre 5", "point", (4, 5)),
+        shape("center", "circle", (50, 40), (53, 44)),
+        shape("mirror", "circle", (20, 20), (20, 26)),
+        shape("outline", "rectangle", (0, 0), (9, 8)),
+    ]
+    write(tmp_path / "labels/a.json", {"imagePath": "..\\photos\\a.png", "shapes": shapes})
+    write(tmp_path / "b.json", {"imagePath": "C:\\Users\\Zoë\\old name.jpg", "shapes": []})
+    write(tmp_path / "settings.json", {"theme": "dark"})
+    (tmp_path / "._b.json").write_bytes(b"\0\5\26\7")
+    files = [picture(tmp_path / name) for name in ("b.jpg", "photos/a.png", "unlabelled.jpg")]
+    empty, full = read_labels(tmp_path)
+    assert [empty.file, full.file.resolve()] == files[:2] and empty.axes == empty.centers == []
+    assert full.axes == [Axis(0, 0, 0, 9), Axis(0, 9, 9, 9)]
+    assert full.centers == [TrueCenter(4, 5, 5), TrueCenter(50, 40, None)]
+    assert full.ellipses == [Ellipse(20, 20, 6, 6)] and len(full.outlines) == 2
+
+    write(tmp_path / "b.json", {"shapes": [shapes[0], shape("cat", "line", (0, 0), (5, 5))]})
+    with pytest.raises(LabelError, match=r"b\.json, shape 2: unknown label 'cat'"):
+        read_labels(tmp_path)
+
+
+def test_ldrs_has_splits_and_says_nothing_of_centres(tmp_path):
+    for i, split in enumerate(("train", "val", "test")):
+        picture(tmp_path / split / "a.jpg")
+        write(tmp_path / split / "a.json", {"shapes": [{"points": [[i, 2], [3, 40]]}]})
+    for i, split in enumerate(("train", "val", "test")):
+        (photo,) = read_labels(tmp_path, split)
+        assert (photo.axes, photo.centers) == ([Axis(i, 2, 3, 40)], None)
+    assert has_validation_split(tmp_path) and not has_validation_split(tmp_path / "train")
+
+
+def dendi(folder, figures, **tasks):
+    for task, splits in tasks.items():
+        lists = {}
+        for split, names in zip(("train", "val", "test"), splits, strict=True):
+            lists[f"{split}_img"] = [f"symmetry/{name}.jpg" for name in names]
+            lists[f"{split}_ann"] = [f"symmetry/{name}.jpg.json" for name in names]
+            for name in names:
+                picture(folder / f"symmetry/{name}.jpg")
+                write(folder / f"symmetry/{name}.jpg.json", {"figures": figures})
+        torch.save(lists, folder / f"{task}_split.pt")
+
+
+def test_dendi(tmp_path):
+    figures = [
+        figure("reflection", (0, 0), (0, 9), (9, 9)),
+        figure("reflection-circle", (1, 1), (2, 20)),
+        figure("reflection-circle", (50, 40), (50, 30), (50, 52), (46, 40), (56, 40)),
+        figure("reflection-circle", (30, 40), (70, 40), (50, 45), (50, 35)),
+        figure("rotation-polygon", (20, 20), (10, 10), (30, 10), (20, 35), fold="-3"),
+        figure("rotation-circle", (60, 20), (60, 10), (60, 30), (50, 20), (70, 20), fold=12),
+    ]
+    dendi(tmp_path, figures, reflection=("abx", "v", "t"), rotation=("bc", "", "x"))
+    a, b, c = read_labels(tmp_path, "train")  # without x, which one task tests on
+    assert (a.centers, c.axes) == (None, None)
+    assert b.axes == [Axis(0, 0, 0, 9), Axis(0, 9, 9, 9), Axis(1, 1, 2, 20)]
+    assert b.ellipses == [Ellipse(50, 40, 5, 11, 0), Ellipse(50, 40, 5, 20, math.pi / 2)]
+    assert b.ellipses[1].contains(np.array([[68, 40], [50, 47]])).tolist() == [True, False]
+    assert b.centers == [TrueCenter(20, 20, 3), TrueCenter(60, 20, 0)] and len(b.outlines) == 2
+    assert [photo.file.stem for photo in read_labels(tmp_path)] == ["t", "x"]
+
+    dendi(tmp_path, [figures[0], figure("glide", (0, 0))], joint=("j", "", ""))
+    with pytest.raises(LabelError, match=r"j\.jpg\.json, figure 2: unknown label 'glide'"):
+        read_labels(tmp_path, "train")
+
+
+def test_dendis_split_file_is_not_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    torch.save({"test_img": Trap()}, tmp_path / "joint_split.pt")
+    with pytest.raises(LabelError, match=r"joint_split\.pt: .*was not run"):
+        read_labels(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_sdrw(tmp_path):
+    tests = {}
+    for kind, rows in (("single", [[1, 2, 3, 4]]), ("multiple", [[1, 2, 3, 4], [5, 6, 7, 8]])):
+        picture(tmp_path / f"reflection_training/{kind}_training/a.jpg")
+        (folder := tmp_path / f"reflection_training/{kind}GT_training").mkdir()
+        gt = np.array([("a.jpg  ", np.array(rows))], [("name", object), ("ax", object)])
+        savemat(folder / f"{kind}GT_training.mat", {"gt": gt})
+        picture(tmp_path / f"reflection_testing/{kind}_testing/b.png")
+        names = cells(["b.jpg"] * len(rows), (-1, 1))
+        tests[f"gt{kind[0].upper()}"] = {"names": names, "rows": np.array(rows, float)}
+    savemat(tmp_path / "reflectionTestGt2013.mat", tests)
+    for split, name in (("train", "a.jpg"), ("test", "b.png")):
+        single, multiple = read_labels(tmp_path, split)
+        assert (single.file.name, single.axes, single.centers) == (name, [Axis(1, 2, 3, 4)], None)
+        assert multiple.axes == [Axis(1, 2, 3, 4), Axis(5, 6, 7, 8)]
+    with pytest.raises(LabelError, match="no labelled pictures"):
+        read_labels(tmp_path, "val")
+
+
+def test_nyu(tmp_path):
+    segments = [np.array([[1.0, 2], [3, 4]]), np.array([[5.0, 6], [7, 8]])]
+    for name, count in (("M/I001", 2), ("S/I001", 1)):
+        picture(tmp_path / f"{name}.png")
+        savemat(tmp_path / f"{name}.mat", {"segments": cells(segments[:count], (1, -1))})
+    several, one = read_labels(tmp_path)
+    assert several.axes == [Axis(1, 2, 3, 4), Axis(5, 6, 7, 8)] and one.axes == several.axes[:1]
+
+
+def test_a_folder_of_no_known_kind(tmp_path):
+    with pytest.raises(LabelError, match=r"no labels\.json"):
+        read_labels(picture(tmp_path / "a.jpg").parent)

@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo lab test quick
+.PHONY: demo lab test quick stored reference
 
 demo: $(READY) ## Draw the symmetries of the sample photos in demo/
 	$(BIN)/symlearn detect data_samples --out demo
 	@echo "The overlays are in demo/"
 
 lab: $(READY) ## Open the course in JupyterLab
-	$(BIN)/jupyter lab notebooks/00_tour.ipynb --ServerApp.root_dir=.
+	$(BIN)/jupyter lab notebooks/contents.ipynb --ServerApp.root_dir=.
 
 test: $(READY) ## Lint, check types, and run every test and notebook
 	$(BIN)/ruff check .
@@ -17,8 +17,14 @@ test: $(READY) ## Lint, check types, and run every test and notebook
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-quick: $(READY) ## The tests, without the notebooks and the wheel
-	$(BIN)/pytest --ignore tests/test_notebooks.py --ignore tests/test_wheel.py
+quick: $(READY) ## The tests, without the notebooks, the browser and the wheel
+	$(BIN)/pytest --ignore tests/course --ignore tests/test_wheel.py
+
+stored: $(READY) ## Run the notebooks, and store them with their outputs
+	$(BIN)/python tools/store_notebooks.py
+
+reference: $(READY) ## Build docs/api.md from the docstrings
+	$(BIN)/python tools/api_reference.py > docs/api.md
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -22,5 +22,7 @@ def test_the_wheel_detects_outside_the_checkout(tmp_path):
     photo = Path(run(sys.executable, "-c", code).strip())
     assert photo.is_relative_to(tmp_path / "site")
     assert (tmp_path / "site/symlearn/py.typed").exists()
+    run(tmp_path / "site/bin/symlearn", "course", "copy")
+    assert (tmp_path / "copy/notebooks/09_training.ipynb").exists()
     line = run(tmp_path / "site/bin/symlearn", "detect", photo, "--jsonl")
     assert json.loads(line)["axes"] == detect(sample_photos()["crab"]).to_dict()["axes"] != []

@@ -10,7 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..data import PictureError, picture_files
-from ..detector import MIN_SCORE, detect, export, load_detector
+from ..detector import MIN_SCORE, detect_files, export, load_detector
 from ..symmetries import Symmetries
 from ..viz.overlay import jpeg_bytes
 from .text import complain, printable
@@ -46,11 +46,10 @@ def run(options: Namespace) -> int:
         options.out.mkdir(parents=True, exist_ok=True)
     overlays = dict(overlay_paths(files, options.out)) if options.out else {}
 
-    for file in tqdm(files, unit="picture", leave=False, disable=None, delay=1):
-        try:
-            found = detect(file, options.min_score, detector)
-        except PictureError as error:
-            complain(error)
+    progress = tqdm(files, unit="picture", leave=False, disable=None, delay=1)
+    for file, found in zip(progress, detect_files(files, options.min_score, detector), strict=True):
+        if isinstance(found, PictureError):
+            complain(found)
             failed = True
             continue
         line = json.dumps({"file": str(file), **found.to_dict()})

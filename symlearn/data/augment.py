@@ -92,7 +92,7 @@ def augment(rng: Generator, photo: Photo, donors: Sequence[Photo], size: tuple[i
     if scene.axes is not None:
         taken |= _mask(list(scene.axes.view(-1, 2, 2)), size)
     for _ in range(rng.integers(PASTES + 1) if donors else 0):
-        taken |= _paste(rng, scene, donors[rng.integers(len(donors))], taken)
+        taken |= _paste(rng, scene, donors[int(rng.integers(len(donors)))], taken)
     scene.picture = photograph(rng, scene.picture)
     return scene
 

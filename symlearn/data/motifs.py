@@ -72,7 +72,9 @@ def marks(rng: Generator, size: int) -> Image.Image:
         word = "".join(rng.choice(list(string.ascii_uppercase), rng.integers(3, 9)))
         font = ImageFont.load_default(max(4, size * rng.uniform(0.6, 1.4) / len(word)))
         place = size / 2, size * rng.normal(0.5, 0.15 * rng.random())
-        draw.text(place, word, colors[0], font, "mm", stroke_width=int(rng.integers(1 + size / 50)))
+        draw.text(
+            place, word, colors[0], font, "mm", stroke_width=int(rng.integers(1 + size // 50))
+        )
         return ink
     count, spread = int(2 * 20 ** rng.random()), rng.uniform(0.05, 0.4, 2)
     for i in range(count):

@@ -3,5 +3,6 @@
 from .config import ABLATIONS, PRESETS, Config
 from .export import export
 from .inference import MIN_SCORE, detect
+from .many import detect_files
 from .network import Detector
 from .weights import SHIPPED, WeightsError, load_detector, save_detector

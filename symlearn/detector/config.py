@@ -67,12 +67,12 @@ class Config:
 PRESETS = {
     "default": Config(),
     "tiny": Config(
-        size=96,
+        size=64,
         zoom=1,
         fields=(2,),
         blocks=(1,),
         distances=(1, 2, 4, 7),
-        rings=(1.5, 3, 6),
+        rings=(1.5, 3, 5),
         second_look=False,
     ),
     "local": Config(size=128, zoom=1, matching="local", second_look=False),

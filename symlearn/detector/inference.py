@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..data.pictures import Source, read_picture, to_image
+from ..data.pictures import Picture, Source, read_picture, to_image
 from ..heads.duplicates import Found
 from ..symmetries import Axis, Center, Symmetries
 from .config import Config
@@ -21,7 +21,7 @@ MIN_SCORE = 0.5
 
 
 def detect(
-    picture: Source,
+    picture: Source | Picture,
     min_score: float = MIN_SCORE,
     weights: Detector | str | os.PathLike[str] | None = None,
 ) -> Symmetries:
@@ -38,7 +38,7 @@ def detect(
         raise ValueError(f"min_score must lie between 0 and 1, not {min_score}")
     if not isinstance(weights, Detector):
         weights = _shipped() if weights is None else export(load_detector(weights))
-    read = read_picture(picture)
+    read = picture if isinstance(picture, Picture) else read_picture(picture)
     found = Symmetries(read.width, read.height, picture=to_image(read.pixels))
     spread = read.pixels.amax(dim=(1, 2)) - read.pixels.amin(dim=(1, 2))
     if spread.max() <= 1e-3 * read.pixels.max() or min(read.width, read.height) < 8:

@@ -31,7 +31,7 @@ def drawn(
         level = np.count_nonzero(getattr(item, "score", 1) >= THRESHOLDS)
         if isinstance(item, Axis):
             ends = (scale * np.array(item.ends)).round()
-            points = np.linspace(*ends, num=int(np.ptp(ends, axis=0).max()) + 1)
+            points = np.linspace(ends[0], ends[1], int(np.ptp(ends, axis=0).max()) + 1)
         elif isinstance(item, Ellipse):
             points = scale * item.rim(min(10**5, 8 + int(7 * scale * max(item.rx, item.ry))))
             filled = Image.new("1", (width, height))

@@ -16,6 +16,7 @@ from ..symmetries import FOLDS, Symmetries
 from .measures import (
     FRAME,
     Case,
+    Cost,
     Curve,
     average_precision,
     best_f,
@@ -61,7 +62,7 @@ class Comparison:
     def curves(self, tau: float) -> dict[str, Curve]:
         """Precision and recall, for each sAP that the labels allow."""
         axes, centers = self.cases("axis"), self.cases("center")
-        rules = {
+        rules: dict[str, tuple[list[Case], Cost]] = {
             "axis": (axes, end_cost),
             "center": (centers, center_cost),
             "fold": (centers, fold_cost),

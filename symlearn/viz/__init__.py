@@ -1,3 +1,20 @@
-"""Overlays, and in ``figures`` and ``widgets``, which are slower to import, the course's views."""
+"""Overlays; and figures and explorers, which are imported when first used, as they are slow to.
+
+``viz.gallery``, ``viz.elements`` and the like are found in the modules of ``PARTS``.
+"""
+
+from importlib import import_module
+from typing import Any
 
 from .overlay import AXIS_COLOR, CENTER_COLOR, jpeg_bytes
+
+PARTS = ("figures", "charts", "scores", "runs", "explorers")
+
+
+def __getattr__(name: str) -> Any:
+    if name in PARTS:
+        return import_module(f".{name}", __name__)
+    for part in PARTS if name[0] != "_" else ():
+        if hasattr(module := import_module(f".{part}", __name__), name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -15,16 +15,14 @@ Numbers = Any
 """A list, an array or a tensor."""
 
 
-def lines(
-    x: Numbers, curves: Mapping[str, Numbers], x_label: str, y_label: str, log: bool = False
-) -> Plot:
+def lines(x: Numbers, curves: Mapping[str, Numbers], x_label: str, y_label: str) -> Plot:
     """Named curves over one x axis."""
     figure, (panel,) = panels()
     for name, values in curves.items():
         panel.plot(np.asarray(x), np.asarray(values), label=name, marker="." * (len(x) < 40))
     if np.asarray(x).dtype.kind == "i":
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4.5, 5, 9, 10]))
-    panel.set_yscale("log" if log else "linear")
+    panel.margins(y=0.12)
     label(panel, x=x_label, y=y_label)
     legend(panel)
     return figure
@@ -46,19 +44,21 @@ def draw_bars(panel: Axes, names: Sequence[Any], series: Mapping[str, Numbers]) 
         panel.bar(places, np.asarray(values), width, label=name, color=PALETTE[i])
     panel.set_xticks(range(len(names)), [str(name) for name in names], parse_math=False)
     if len(series) > 1:
-        panel.margins(y=0.12 * len(series))
+        panel.margins(y=0.25)
         legend(panel)
 
 
-def matrices(named: Mapping[str, Numbers], ticks: Sequence[Any] = (), columns: int = 4) -> Plot:
-    """Matrices, with red for positive entries and blue for negative. Small ones show numbers."""
-    figure, made = panels(len(named), columns, (2.4, 2.5) if len(named) > 2 else (3.2, 3.2))
+def matrices(
+    named: Mapping[str, Numbers], ticks: Sequence[Any] = (), most: float | None = None
+) -> Plot:
+    """Matrices, in red and blue up to ``most`` or their own extremes. Small ones show numbers."""
+    figure, made = panels(len(named), 4, (2.3, 2.8) if len(named) > 2 else (3.2, 3.2))
     for panel, (title, matrix) in zip(made, named.items(), strict=True):
         values = np.asarray(matrix, dtype=float)
-        names, most = [str(tick) for tick in ticks], np.abs(values).max()
+        names, end = [str(tick) for tick in ticks], most or np.abs(values).max()
         sns.heatmap(
-            values.round(2) + 0, ax=panel, cmap=SIGNED, vmin=-most, vmax=most, cbar=False,
-            annot=max(values.shape) <= 4, square=True, linewidths=0.5 * (len(values) <= 16),
+            values.round(2) + 0, ax=panel, cmap=SIGNED, vmin=-end, vmax=end, cbar=False,
+            annot=max(values.shape) <= 5, square=True, linewidths=0.5 * (len(values) <= 16),
             linecolor="0.85", xticklabels=names or False, yticklabels=names or False,
         )  # fmt: skip
         panel.tick_params(axis="y", rotation=0)

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import torch
 from jaxtyping import Float
 from matplotlib.axes import Axes
-from PIL import Image
+from PIL import Image, ImageOps
 from torch import Tensor
 
 from ..data import read_picture, to_image
 from ..data.pictures import Source
 from ..groups import centered_grid, rotate
-from ..symmetries import Symmetries
-from .style import AMOUNTS, PALETTE, SIGNED, Plot, label, panels
+from ..symmetries import Axis, Symmetries
+from .overlay import overlay
+from .style import AMOUNTS, PALETTE, SIGNED, Plot, label, legend, panels
 
 Layer = Callable[[Float[Tensor, "1 1 h w"]], Float[Tensor, "1 1 h w"]]
 Showable = Symmetries | Image.Image | Tensor
@@ -31,14 +33,17 @@ def turned(photo: Source, degrees: float) -> Image.Image:
 
 def as_image(item: Showable, most: float | None = None, signed: bool = False) -> Image.Image:
     """Anything showable as an image. A map is coloured up to ``most``, by default its maximum."""
-    if not isinstance(item, Tensor):
-        return item.draw() if isinstance(item, Symmetries) else item
+    if isinstance(item, Symmetries):
+        picture = item.picture and ImageOps.contain(item.picture, (360, 360))
+        return overlay(replace(item, picture=picture), boldness=1.9)  # it will be shown small
+    if isinstance(item, Image.Image):
+        return item
     values = item.detach().float().cpu()
     values = values.reshape(-1, *values.shape[-2:])
     if len(values) == 3:
         return to_image(values)
-    scaled = values[0] / ((most or float(values.nan_to_num().abs().max())) + 1e-12)
-    colors = SIGNED(scaled / 2 + 0.5) if signed or scaled.min() < -0.02 else AMOUNTS(scaled)
+    scaled = values[0].numpy() / ((most or float(values.nan_to_num().abs().max())) + 1e-12)
+    colors = SIGNED(scaled / 2 + 0.5) if signed or (scaled < -0.02).any() else AMOUNTS(scaled)
     return to_image(torch.from_numpy(colors).permute(2, 0, 1))
 
 
@@ -82,7 +87,13 @@ def arrows(fields: Mapping[str, Float[Tensor, "2 h w"]], step: int = 3) -> Plot:
         coarse = torch.nn.functional.avg_pool2d(field.detach().float(), step)
         coarse = (coarse / coarse.norm(dim=0).max()).numpy()
         panel.quiver(
-            *coarse, color=PALETTE[0], angles="xy", scale_units="xy", scale=0.7, width=0.008
+            *coarse,
+            color=PALETTE[0],
+            angles="xy",
+            scale_units="xy",
+            scale=1.1,
+            pivot="mid",
+            width=0.008,
         )
         panel.set(xticks=[], yticks=[], frame_on=False, aspect=1, ylim=(coarse.shape[1], -1))
         label(panel, title)
@@ -102,6 +113,21 @@ def marked(
             panel.plot(x.reshape(2, -1), y.reshape(2, -1), color=PALETTE[4], linewidth=0.8)
         panel.scatter(x, y, 14, PALETTE[4], edgecolors="black", linewidths=0.5, zorder=3)
         label(panel, title)
+    return figure
+
+
+def against(truth: Axis, answers: Mapping[str, Axis], size: int = 128) -> Plot:
+    """Each answer beside the true axis, in a square frame of this size."""
+    figure, made = panels(len(answers), size=(2.9, 3))
+    for panel, (title, answer) in zip(made, answers.items(), strict=True):
+        for axis, name, color, width in (
+            (truth, "true", "0.75", 6),
+            (answer, "answer", PALETTE[1], 2),
+        ):
+            panel.plot(*zip(*axis.ends, strict=True), color=color, linewidth=width, label=name)
+        panel.set(xlim=(0, size), ylim=(size, 0), aspect=1)
+        label(panel, title, "x", "y")
+    legend(made[0])
     return figure
 
 

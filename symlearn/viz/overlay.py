@@ -10,7 +10,7 @@ AXIS_COLOR, CENTER_COLOR = "#F0E442", "#56B4E9"  # yellow and sky blue of Okabe 
 OVERSAMPLE = 2
 
 
-def overlay(found: Symmetries) -> Image.Image:
+def overlay(found: Symmetries, boldness: float = 1) -> Image.Image:
     """The picture with each axis as a yellow line, and each centre as a blue dot with its fold.
 
     A centre of fold 0 is a ring. Without a picture, they are drawn on grey.
@@ -20,7 +20,7 @@ def overlay(found: Symmetries) -> Image.Image:
     picture = (found.picture or Image.new("RGB", blank_size, "gray")).convert("RGB")
     marks = Image.new("RGBA", (OVERSAMPLE * picture.width, OVERSAMPLE * picture.height))
     draw = ImageDraw.Draw(marks)
-    pen = max(3, round(max(marks.size) / 190))
+    pen = max(3, round(boldness * max(marks.size) / 190))
 
     def place(x: float, y: float) -> tuple[float, float]:
         across, down = marks.width / found.width, marks.height / found.height

@@ -1,25 +1,35 @@
 """The one palette, and figures that show themselves in a notebook."""
 
-import io
 import math
 
+import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
+
+from .overlay import jpeg_bytes
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 """Okabe and Ito's colours, which colour-blind readers can tell apart. Equivariant is blue."""
-AMOUNTS, SIGNED = sns.color_palette("mako", as_cmap=True), sns.color_palette("vlag", as_cmap=True)
+AMOUNTS, SIGNED = (
+    sns.color_palette(name, as_cmap=True).with_extremes(bad="white") for name in ("mako", "vlag")
+)
 """Maps of amounts run from dark to light, and signed maps from blue through white to red."""
 
 
 class Plot(Figure):
     """A matplotlib figure that needs no pyplot, and is stored in a notebook as a small JPEG."""
 
+    def to_image(self) -> Image.Image:
+        """The figure, drawn."""
+        canvas = FigureCanvasAgg(self)
+        canvas.draw()
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
     def _repr_jpeg_(self) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="jpeg", pil_kwargs={"quality": 88, "subsampling": 0})
-        return buffer.getvalue()
+        return jpeg_bytes(self.to_image())
 
 
 def panels(

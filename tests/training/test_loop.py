@@ -17,7 +17,7 @@ from symlearn.detector import PRESETS, SHIPPED, Detector, save_detector
 from symlearn.detector.weights import learned_state
 from symlearn.training import Batches, Optimizer, batch_losses, loop, read_metrics, total, train
 
-TINY = replace(PRESETS["tiny"], size=64)
+TINY = PRESETS["tiny"]
 SMALL = {name: replace(config, size=64) for name, config in PRESETS.items()}
 SMALL["paper"] = replace(SMALL["paper"], fields=(2, 3), blocks=(1, 1), radii=(0, 1))
 

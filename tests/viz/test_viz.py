@@ -5,10 +5,9 @@ import pytest
 import torch
 from PIL import Image, ImageColor
 
-from symlearn import Axis, Center, Symmetries, sample_photos
+from symlearn import Axis, Center, Symmetries
 from symlearn.viz import AXIS_COLOR, CENTER_COLOR
 from symlearn.viz.figures import gallery, stabilized, turned
-from symlearn.viz.widgets import dial
 
 
 def place_of(color, image):
@@ -41,18 +40,3 @@ def test_an_equivariant_layer_stands_still_and_another_does_not():
     panels = stabilized(layers, torch.rand(1, 1, 20, 20), (0, 90)).axes
     _, _, a, b, c, d = (panel.images[0].get_array().astype(int) for panel in panels)
     assert np.abs(a - b).max() < 3 < 100 < np.abs(c - d).max()
-
-
-def test_the_dial_redraws_its_one_image(tmp_path):
-    photos = sample_photos()
-    box = dial(
-        {"palace": photos["hawa_mahal"], "crab": photos["crab"], "gone": tmp_path / "<b>.png"}
-    )
-    choice, angle, view, caption = box.children
-    seen = [bytes(view.value)]
-    angle.value = 90
-    seen.append(bytes(view.value))
-    choice.value = "crab"
-    assert len({*seen, bytes(view.value)}) == 3
-    choice.value = "gone"
-    assert "<b>.png: No such file" in caption.value

@@ -21,7 +21,7 @@ def read_sdrw(folder: Path, split: str) -> Iterator[Entry]:
         else:
             pictures = folder / f"reflection_testing/{kind}_testing"
             path = folder / "reflectionTestGt2013.mat"
-        rows = defaultdict(list)
+        rows: dict[str, list[Any]] = defaultdict(list)
         with reported_at(path):
             for record in _variable(
                 path, "gt" if split == "train" else f"gt{kind[0].upper()}"

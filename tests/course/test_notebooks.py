@@ -5,7 +5,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+from symlearn.exercises import EXERCISES
+
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("[0-9]*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -16,8 +18,12 @@ def outputs(notebook):
 @each_notebook
 def test_runs_alone_with_nothing_on_standard_error(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
     assert [output.text for output in outputs(notebook) if output.get("name") == "stderr"] == []
+    shown = [output.data["text/plain"] for output in outputs(notebook) if "data" in output]
+    assert [text for text in shown if text.startswith("⚠")] == []  # an explorer's error
+    printed = "".join(output.get("text", "") for output in outputs(notebook))
+    assert re.findall(r".*(?:same|agrees|equivariant|library's).*: *False", printed) == []
 
 
 @each_notebook
@@ -28,3 +34,11 @@ def test_is_stored_so_that_it_reads_well_on_github(path):
     assert path.stat().st_size < 1.5e6
     assert "widgets" not in notebook.metadata
     assert not re.search(r"""["' ](/\w+){3}|[A-Z]:\\\\""", path.read_text(encoding="utf-8"))
+
+
+def test_every_exercise_is_set_once_and_each_notebook_after_the_tour_has_three():
+    found = [
+        re.findall(r'"check\((\w+)\)"', path.read_text(encoding="utf-8")) for path in NOTEBOOKS
+    ]
+    assert sorted(name for names in found for name in names) == sorted(EXERCISES)
+    assert min(map(len, found[1:])) >= 3

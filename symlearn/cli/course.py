@@ -1,0 +1,44 @@
+"""Copy the notebooks, with their samples and docs, into a folder. Nothing is overwritten."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..data.samples import FOLDER
+from .text import complain, printable
+
+PARTS = {"notebooks": ("*.ipynb",), "data_samples": ("*.*",), "docs": ("*.md", "images/*")}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's options."""
+    parser.add_argument("folder", type=Path, metavar="DIR", help="where the copy goes")
+    parser.add_argument("--student", action="store_true", help="leave out the notebooks' outputs")
+
+
+def run(options: Namespace) -> int:
+    """Copy what is missing, and print where to start."""
+    root, kept = FOLDER.parent, 0
+    for source in (p for part in PARTS for names in PARTS[part] for p in (root / part).glob(names)):
+        target, contents = options.folder / source.relative_to(root), source.read_bytes()
+        if options.student and source.suffix == ".ipynb":
+            contents = without_outputs(contents)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with target.open("xb") as file:
+                file.write(contents)
+        except FileExistsError:
+            kept += 1
+    if kept:
+        complain(f"{kept} files were there already, and are left as they were")
+    print(printable(options.folder / "notebooks" / "contents.ipynb"))
+    return 0
+
+
+def without_outputs(contents: bytes) -> bytes:
+    """A notebook as it is before it has been run."""
+    notebook = json.loads(contents)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1).encode() + b"\n"

@@ -1,0 +1,77 @@
+"""Upload a photo, detect, and download the result."""
+
+import base64
+import html
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import ipywidgets as widgets
+from PIL import ImageOps
+
+from ...data import PictureError, sample_photos
+from ...detector import MIN_SCORE, Detector, detect
+from ..overlay import jpeg_bytes
+from .base import Explorer, View, slider
+from .detection import summary
+
+LIMIT = "Jupyter drops uploads above about 10 MB without a word: for those, type the path."
+
+
+def uploader(detector: Detector | None = None) -> Explorer:
+    """An upload button and a path box, a threshold, and links to the overlay and its JSON."""
+    upload = widgets.FileUpload(description="Upload a photo", layout={"width": "12em"})
+    path = widgets.Text(description="or its path", continuous_update=False)
+    links = widgets.HTML()
+    name, result = "a sample photo", detect(sample_photos()["crab"], 0, detector)
+    problem = ""
+
+    def load(new_name: str, source: Path) -> None:
+        nonlocal name, result, problem
+        try:
+            name, result, problem = new_name, detect(source, 0, detector), ""
+        except PictureError as error:
+            problem = str(error).replace(str(source), new_name)
+        explorer.redraw()
+
+    def uploaded(_: object) -> None:
+        files = upload.value
+        if isinstance(files, dict):  # ipywidgets 7
+            files = [{"name": key, **file} for key, file in files.items()]
+        for file in files[-1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                (copy := Path(folder, "upload")).write_bytes(file["content"])
+                load(file["name"], copy)
+
+    def typed(_: object) -> None:
+        if text := path.value.strip().strip("\"'"):  # as "Copy as path" leaves it
+            load(text, Path(os.path.expanduser(text)))
+
+    def draw(threshold: float) -> View:
+        links.value = ""
+        if problem:
+            raise PictureError(problem)
+        found, stem = result.above(threshold), Path(name).stem
+        overlay, record = found.draw(), json.dumps({"file": name, **found.to_dict()})
+        links.value = "Download " + " or ".join([
+            _link("the overlay", f"{stem}.symmetries.jpg", "image/jpeg", jpeg_bytes(overlay)),
+            _link("the JSON", f"{stem}.symmetries.json", "application/json", record.encode()),
+        ])  # fmt: skip
+        return ImageOps.contain(overlay, (640, 420)), f"{name}: {summary(found)}"
+
+    explorer = Explorer(draw, threshold=slider(0.05, 0.95, MIN_SCORE, 0.05))
+    upload.observe(uploaded, "value")
+    path.observe(typed, "value")
+    explorer.children = [
+        widgets.HBox([upload, path]),
+        widgets.HTML(LIMIT),
+        *explorer.children,
+        links,
+    ]
+    return explorer
+
+
+def _link(text: str, name: str, kind: str, contents: bytes) -> str:
+    address = f"data:{kind};base64,{base64.b64encode(contents).decode()}"
+    return f'<a download="{html.escape(name)}" href="{address}"><u>{text}</u></a>'

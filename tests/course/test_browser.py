@@ -1,0 +1,87 @@
+"""A reader's first minutes, in a real browser: JupyterLab on loopback, driven by Playwright."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from symlearn import detect, sample_photos
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no Chromium on the PATH")
+
+
+@pytest.fixture
+def address(tmp_path):
+    """That of a notebook with two explorers, on a server of its own."""
+    sources = ("from symlearn import viz\nviz.kernel_basis()", "viz.uploader()")
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "try.ipynb")
+
+    token = secrets.token_hex()
+    folders = ("RUNTIME", "CONFIG", "DATA")
+    environment = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in folders}
+    options = ["--ip=127.0.0.1", "--no-browser", "--allow-root", "--LabApp.news_url=None"]
+    options += ["--LabApp.extension_manager=readonly"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options],
+        cwd=tmp_path,
+        env=os.environ | environment | {"JUPYTER_TOKEN": token},
+    )
+    try:
+        deadline = time.monotonic() + 120
+        while not list(tmp_path.glob("RUNTIME/jpserver-*.html")):  # written after the JSON
+            assert server.poll() is None and time.monotonic() < deadline
+            time.sleep(0.2)
+        url = json.loads(next(tmp_path.glob("RUNTIME/jpserver-*.json")).read_text())["url"]
+        yield f"{url}lab/tree/try.ipynb?token={token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def test_move_a_slider_and_upload_a_photo(address):
+    photo, name = sample_photos()["hawa_mahal"], "<b>$1 and $2.jpg"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": 1300, "height": 1600})
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=120_000)
+        page.goto(address)
+        page.get_by_text("| Idle").wait_for()
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.get_by_text("Run All Cells", exact=True).click()
+        pictures = page.locator("img.widget-image")
+        expect(pictures).to_have_count(2)
+
+        before = pictures.first.screenshot()
+        page.locator(".noUi-handle").first.press("ArrowRight")
+        expect(page.get_by_text("0.50 times the cosine")).to_be_visible()  # 3 x 20 degrees
+        assert pictures.first.screenshot() != before
+
+        def upload(contents):
+            with page.expect_file_chooser() as chooser:
+                page.get_by_role("button", name="Upload a photo").click()
+            chooser.value.set_files({"name": name, "mimeType": "image/jpeg", "buffer": contents})
+
+        upload(b"not a picture")
+        expect(page.get_by_text(f"{name}: damaged")).to_be_visible()
+        upload(photo.read_bytes())
+        axes = detect(photo).to_dict()["axes"]
+        expect(page.get_by_text(f"{name}: axes: {len(axes)}")).to_be_visible()
+        expect(pictures.last).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_text("the JSON").click()
+        assert json.loads(download.value.path().read_text())["axes"] == axes != []
+        expect(pictures).to_have_count(2)
+        browser.close()

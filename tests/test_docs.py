@@ -1,0 +1,29 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([\w./]+\.(?:md|ipynb|jpg|py))[#)]", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_api_reference_is_current():
+    built = runpy.run_path(ROOT / "tools/api_reference.py")["reference"]()
+    assert (ROOT / "docs/api.md").read_text(encoding="utf-8") == built, "run `make reference`"
+
+
+def test_the_index_has_every_equation_and_names_real_code():
+    index, reference = (
+        (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("equations", "api")
+    )
+    cells = re.findall(r"^\| ([\d, ]+) \|", index, re.MULTILINE)
+    assert sorted(int(number) for cell in cells for number in cell.split(",")) == list(range(1, 24))
+    for name in re.findall(r"`[\w.]*?(\w+)`", index):
+        assert f"`{name}(" in reference, name

@@ -1,0 +1,154 @@
+import base64
+import html
+import json
+import re
+from itertools import islice
+
+import ipywidgets as widgets
+import pytest
+import torch
+
+from symlearn import detect, load_detector, sample_photos, viz
+from symlearn.backbone import GroupConv, GroupPool, LiftingConv
+from symlearn.backbone.steerable import enn, gspaces
+from symlearn.data import scene_stream
+from symlearn.data.patterns import glyph
+from symlearn.detector import PRESETS
+from symlearn.evaluation import compare_scenes
+from symlearn.groups import dihedral
+from symlearn.training import train
+
+EXPLORERS = {
+    "elements": viz.elements,
+    "field_action": viz.field_action,
+    "filter_orbit": viz.filter_orbit,
+    "kernel_basis": viz.kernel_basis,
+    "stabilized_view": lambda: viz.stabilized_view(load_detector(), size=64),
+    "matchings": viz.matchings,
+    "crossing": viz.crossing,
+    "anchors": viz.anchors,
+    "scenes": viz.scenes,
+    "dial": viz.dial,
+    "browse": lambda: viz.browse({letter: {"": glyph(letter)} for letter in "FG"}),
+    "thresholds": lambda: viz.thresholds(compare_scenes(islice(scene_stream(simple=True), 8))),
+    "uploader": viz.uploader,
+}
+
+
+def shown(explorer):
+    assert "⚠" not in explorer.caption.value
+    return bytes(explorer.picture.value), explorer.caption.value
+
+
+def number(explorer):
+    return float(re.findall(r"-?\d+\.\d+", shown(explorer)[1])[-1])
+
+
+def choose(explorer, **values):
+    for name, value in values.items():
+        explorer.controls[name].value = value
+    return explorer
+
+
+@pytest.mark.parametrize("name", EXPLORERS)
+def test_each_control_changes_the_one_picture_and_nothing_piles_up(name, capsys):
+    explorer = EXPLORERS[name]()
+    children = explorer.children
+    for control in explorer.controls.values():
+        key = "index" if hasattr(control, "options") else "value"
+        start, seen = getattr(control, key), {shown(explorer)}
+        if isinstance(control, widgets.Checkbox):
+            others = [not start]
+        else:
+            others = (
+                [0, len(control.options) - 1, 1] if key == "index" else [control.min, control.max]
+            )
+        for value in others:
+            setattr(control, key, value)
+            seen.add(shown(explorer))
+        assert len(seen) > 1, control.description
+        setattr(control, key, start)
+    assert explorer.children == children and capsys.readouterr() == ("", "")
+    assert explorer._repr_mimebundle_()["image/jpeg"] == shown(explorer)[0]
+
+
+def test_the_captions_tell_the_truth():
+    assert "the order matters" in shown(viz.elements())[1]
+    for field in ("vector", "regular"):
+        explorer = choose(viz.field_action(), field=field)
+        assert number(explorer) > 0.5 and number(choose(explorer, move_fibres=True)) == 0
+    explorer = viz.matchings()
+    assert number(explorer) > 0.9 and number(choose(explorer, degrees=60)) < 0.4
+    assert (
+        "2 of" in shown(viz.crossing())[1] and "1 of" in shown(choose(viz.crossing(), anchors=1))[1]
+    )
+
+
+class WrapsItsInput(torch.nn.Module):
+    def __init__(self, layers):
+        super().__init__()
+        self.layers = layers
+
+    def forward(self, x):
+        return self.layers(enn.GeometricTensor(x, self.layers.in_type))
+
+
+@pytest.mark.parametrize("wrap", [lambda layers: layers, WrapsItsInput])
+@pytest.mark.parametrize(
+    "space",
+    [gspaces.Rot2dOnR2(8), gspaces.FlipRot2dOnR2(4), gspaces.Rot2dOnR2(-1, maximum_frequency=2)],
+    ids=["C8", "D4", "SO(2)"],
+)
+def test_a_users_e2cnn_model_stands_still(space, wrap):
+    vector = space.irrep(1, 1) if "Flip" in space.name else space.irrep(1)
+    kinds = [vector] + ([space.regular_repr] if space.fibergroup.order() > 0 else [])
+    grey, mixed = enn.FieldType(space, [space.trivial_repr]), enn.FieldType(space, kinds)
+    model = wrap(enn.SequentialModule(enn.R2Conv(grey, mixed, 5, padding=2)))
+    explorer = viz.stabilized_view(model, size=33)
+    assert explorer.controls["degrees"].value == 90 and model.training
+    assert [number(choose(explorer, field=i)) for i in range(len(kinds))] == [0] * len(kinds)
+
+
+def test_every_layer_of_ours_stands_still_and_a_plain_one_does_not():
+    group = dihedral(4)
+    by_hand = torch.nn.Sequential(LiftingConv(group, 1, 2), GroupConv(group, 2, 8), GroupPool())
+    for model in (by_hand, load_detector()):
+        explorer = viz.stabilized_view(model, size=32)
+        layers = [layer for _, layer in explorer.controls["layer"].options]
+        assert {number(choose(explorer, layer=layer)) for layer in layers} == {0}
+    assert number(viz.stabilized_view(torch.nn.Conv2d(3, 4, 3, bias=False), size=32)) > 0.1
+
+
+def upload(explorer, name, contents):
+    button = explorer.children[0].children[0]
+    if widgets.__version__ < "8":
+        button.set_trait("value", {name: {"metadata": {"name": name}, "content": contents}})
+    else:
+        file = {"name": name, "type": "", "size": len(contents), "last_modified": 0}
+        button.set_state({"value": [file | {"content": memoryview(contents)}]})
+
+
+def test_upload_detect_and_download():
+    explorer, photo, name = viz.uploader(), sample_photos()["hawa_mahal"], '<b>$x$ "é".jpg'
+    links, path = explorer.children[-1], explorer.children[0].children[1]
+    upload(explorer, name, photo.read_bytes())
+    assert "<b>" not in shown(explorer)[1] + links.value
+    assert html.unescape(explorer.caption.value).startswith(name)
+    record = base64.b64decode(re.findall('base64,([^"]*)', links.value)[1])
+    assert json.loads(record) == {"file": name, **detect(photo).to_dict()}
+
+    upload(explorer, "<i>cut.jpg", photo.read_bytes()[:900])
+    assert explorer.caption.value.startswith("⚠ &lt;i&gt;cut.jpg: ") and links.value == ""
+    path.value = "gone.png"
+    assert "gone.png: No such file" in explorer.caption.value
+    path.value = f'"{photo}"'
+    assert "hawa_mahal.jpg: axes" in shown(explorer)[1]
+
+
+def test_the_monitor_follows_a_run(tmp_path, capsys):
+    monitor = viz.Monitor({"crab": sample_photos()["crab"]})
+    before = shown(monitor)
+    train(tmp_path, PRESETS["tiny"], steps=2, batch=2, save_every=1, watch=monitor)
+    assert list(monitor.frames) == ["step 0", "step 1", "step 2"] and shown(monitor) != before
+    assert capsys.readouterr().err == ""
+    assert viz.losses(tmp_path).axes[0].lines[0].get_xdata().tolist() == [1, 2]

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from ..backbone import Fields, ResNet, check_size, unconstrain
-from ..groups import dihedral
+from ..groups import dihedral, sample
 from ..heads import (
     AnchorHead,
     AxisLook,
@@ -26,6 +26,7 @@ from ..heads.axis_look import cut_halves, refine_axes
 from ..heads.center_look import refine_centers, unroll
 from ..heads.crops import Pyramid, pyramid
 from ..heads.duplicates import Found, strongest
+from ..heads.parts import discount_parts
 from ..heads.polish import polish_axes, polish_centers
 from ..heads.segments import clip
 from .config import Config
@@ -33,8 +34,8 @@ from .config import Config
 Pictures = Float[Tensor, "batch 3 h w"]
 AXIS_LOOKS, CENTER_LOOKS = (16, 10), (8, 6)
 """How many candidates each round of the second look takes."""
-TRUST = 0.35
-"""How far each second look moves a score towards its own."""
+TRUST = 0.27
+"""The weight of each second look in the geometric mean of its score and the one before."""
 
 
 class Detector(nn.Module):
@@ -94,16 +95,19 @@ class Detector(nn.Module):
         axis_maps, center_maps = self(picture[None])
         axes, axis_scores = merge_axes(*axis_maps.decode(0, limit=64))
         centers, center_scores = merge_centers(*center_maps.decode(0, limit=16))
-        if self.config.second_look:
+        if looks := self.config.second_look:
             levels = pyramid(standardize(picture[None]))[0]
             axes, axis_scores = self.verify_axes(levels, (axes, axis_scores))
-            centers, center_scores = self.verify_centers(levels, (centers, center_scores))
+            centers, center_scores = self.verify_centers(
+                levels, (centers, center_scores), center_maps
+            )
 
         _, height, width = picture.shape
         axes = clip(axes, height, width)
         seen = from_segments(axes)[1] > 1
         inside = (2 * centers[:, :2].abs() <= centers.new_tensor([width, height])).all(dim=1)
-        return (axes[seen], axis_scores[seen]), (centers[inside], center_scores[inside])
+        found = (axes[seen], axis_scores[seen]), (centers[inside], center_scores[inside])
+        return (discount_parts(*found), found[1]) if looks else found
 
     def verify_axes(self, levels: Pyramid, found: Found) -> Found:
         """Take a second look at the strongest axes, and another at the best of those."""
@@ -111,17 +115,23 @@ class Detector(nn.Module):
             axes, scores = strongest(found, limit)
             size = from_segments(axes)[1] / self.config.size
             answer = self.axis_look(cut_halves(levels, axes), size)
-            found = merge_axes(refine_axes(axes, answer), scores.lerp(answer[0].sigmoid(), TRUST))
+            found = merge_axes(refine_axes(axes, answer), _blend(scores, answer[0]))
         return polish_axes(levels, found[0]), found[1]
 
-    def verify_centers(self, levels: Pyramid, found: Found) -> Found:
-        """The same for centres."""
+    def verify_centers(self, levels: Pyramid, found: Found, maps: CenterMaps) -> Found:
+        """The same for centres. Both looks vote on the fold, and the second has two votes."""
         for limit in CENTER_LOOKS:
             centers, scores = strongest(found, limit)
-            answer = self.center_look(unroll(levels, centers), centers[:, 3] / self.config.size)
-            scores = scores.lerp(answer[0].sigmoid(), TRUST)
-            found = merge_centers(refine_centers(centers, answer), scores)
+            size = centers[:, 3] / self.config.size
+            logit, folds, move = self.center_look(unroll(levels, centers), size)
+            first = sample(maps.values[:, 1:-1], centers[None, None, :, :2] / maps.cell)[0, :, 0].T
+            refined = refine_centers(centers, (logit, first + 2 * folds, move))
+            found = merge_centers(refined, _blend(scores, logit))
         return polish_centers(levels, found[0]), found[1]
+
+
+def _blend(scores: Tensor, logit: Tensor) -> Tensor:
+    return scores ** (1 - TRUST) * logit.sigmoid() ** TRUST
 
 
 def standardize(pictures: Pictures) -> Pictures:

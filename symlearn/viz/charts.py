@@ -21,7 +21,8 @@ def lines(x: Numbers, curves: Mapping[str, Numbers], x_label: str, y_label: str)
     for name, values in curves.items():
         panel.plot(np.asarray(x), np.asarray(values), label=name, marker="." * (len(x) < 40))
     if np.asarray(x).dtype.kind == "i":
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4.5, 5, 9, 10]))
+        steps = [4.5, 9] if "degrees" in x_label else [1, 2, 5]
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=steps))
     panel.margins(y=0.12)
     label(panel, x=x_label, y=y_label)
     legend(panel)

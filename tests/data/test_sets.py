@@ -123,6 +123,9 @@ def test_ldrs_has_splits_and_says_nothing_of_centres(tmp_path):
         (photo,) = read_labels(tmp_path, split)
         assert (photo.axes, photo.centers) == ([Axis(i, 2, 3, 40)], None)
     assert has_validation_split(tmp_path) and not has_validation_split(tmp_path / "train")
+    write(tmp_path / "b.json", {"shapes": []})
+    with pytest.raises(LabelError, match=r"b\.json: it is in no split"):
+        read_labels(tmp_path)
 
 
 def dendi(folder, figures, **tasks):

@@ -23,10 +23,13 @@ def read_labelme(folder: Path, split: str) -> Iterator[Entry]:
     has_splits = any((folder / name).is_dir() for name in SPLITS)
     ldrs = has_splits or folder.resolve().name in SPLITS
     documents = {}
-    for path in visible(folder / split if has_splits else folder, ".json"):
+    strays = list(folder.glob("[!.]*.json")) if has_splits else []
+    for path in visible(folder / split if has_splits else folder, ".json") + strays:
         with reported_at(path):
             document = read_json(path)
             if isinstance(document, dict) and "shapes" in document:
+                if path in strays:
+                    raise ValueError("it is in no split: move it into train, val or test")
                 documents[path] = document, [_kind(shape, ldrs) for shape in document["shapes"]]
     used = {kind for _, kinds in documents.values() for kind in kinds} or {"axis", "center"}
     for path, (document, kinds) in documents.items():

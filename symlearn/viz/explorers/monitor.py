@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PIL import Image
 
-from ...data.pictures import Source
+from ...data.pictures import Source, read_picture
 from ...detector import Detector, detect
 from ...symmetries import Symmetries
 from ...training.run import Row
@@ -37,7 +37,8 @@ class Monitor(Explorer):
 
     def _draw(self) -> View:
         if not self.frames:
-            return Image.new("RGB", (1, 1), "white"), "Waiting for training to start."
+            plain = {name: read_picture(p, 400).pixels for name, p in self.pictures.items()}
+            return sheet(plain, side=210), "Waiting for training to start."
         step, frame = list(self.frames.items())[-1]
         curves, row = (
             losses(self.rows, ("loss", "midpoint", "fold")).to_image(),

@@ -23,9 +23,8 @@ def lines(x: Numbers, curves: Mapping[str, Numbers], x_label: str, y_label: str)
     if np.asarray(x).dtype.kind == "i":
         steps = [4.5, 9] if "degrees" in x_label else [1, 2, 5]
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=steps))
-    panel.margins(y=0.12)
     label(panel, x=x_label, y=y_label)
-    legend(panel)
+    legend(panel, above=True)
     return figure
 
 
@@ -45,8 +44,7 @@ def draw_bars(panel: Axes, names: Sequence[Any], series: Mapping[str, Numbers]) 
         panel.bar(places, np.asarray(values), width, label=name, color=PALETTE[i])
     panel.set_xticks(range(len(names)), [str(name) for name in names], parse_math=False)
     if len(series) > 1:
-        panel.margins(y=0.25)
-        legend(panel)
+        legend(panel, above=True)
 
 
 def matrices(

@@ -39,9 +39,9 @@ def ablations(*measures: str) -> Plot:
         if not measure.startswith("axis"):
             rows, names = rows[1:], ["none", *rows[2:-1], "rings"]
         ours = np.array([by_seed(row, measure) for row in rows])
-        series = {"ours, on synthetic scenes": ours.mean(axis=1)}
+        series = {"ours, synthetic": ours.mean(axis=1)}
         if paper := PAPER.get(measure):
-            series["the paper, on DENDI (other data)"] = [paper.get(r, [0, 0])[1] for r in rows]
+            series["the paper, on other data"] = [paper.get(r, [0, 0])[1] for r in rows]
         draw_bars(panel, names, series)
         panel.plot(np.arange(len(rows)) - 0.2 * bool(paper), ours, "k.", markersize=4)
         label(panel, y=f"{measure}{' at tau 10' * measure.endswith('_sap')}, %")

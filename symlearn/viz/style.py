@@ -53,7 +53,8 @@ def label(panel: Axes, title: str = "", x: str = "", y: str = "") -> None:
     panel.set_ylabel(y, parse_math=False)
 
 
-def legend(panel: Axes) -> None:
-    """A legend whose text is shown as it is."""
-    for text in panel.legend(frameon=False, fontsize=9).get_texts():
+def legend(panel: Axes, above: bool = False) -> None:
+    """A legend whose text is shown as it is: where there is room, or in a row above the panel."""
+    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4} if above else {}
+    for text in panel.legend(frameon=False, fontsize=9, **place).get_texts():
         text.set_parse_math(False)

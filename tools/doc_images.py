@@ -1,0 +1,33 @@
+"""Draw the pictures in docs/images, from the sample photos and procedural scenes."""
+
+from itertools import islice
+from pathlib import Path
+
+from symlearn import detect, sample_photos, viz
+from symlearn.data import scene_stream
+from symlearn.evaluation import compare_scenes
+from symlearn.viz.sheets import sheet
+
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+
+
+def main() -> None:
+    """Write the README's overlays, some scenes, and the worst of 200 unseen scenes."""
+    photos = sample_photos()
+    views = [viz.turned(photos["eiffel_tower"], 25), photos["crab"], photos["plate"]]
+    overlays = [detect(view).draw() for view in views]
+    overlays = [image.resize((image.width * 260 // image.height, 260)) for image in overlays]
+    strip = overlays[0].crop((0, 0, sum(image.width for image in overlays), 260))
+    for i, image in enumerate(overlays):
+        strip.paste(image, (sum(before.width for before in overlays[:i]), 0))
+    strip.save(FOLDER / "overlays.jpg", quality=90, subsampling=0)
+
+    scenes = list(islice(scene_stream(seed=12345, size=(256, 256)), 200))
+    shown = [scene.symmetries for scene in scenes if len(scene.symmetries.axes) < 5][:10]
+    rows = [{" " * i: found for i, found in enumerate(row)} for row in (shown[:5], shown[5:])]
+    sheet(*rows).save(FOLDER / "scenes.jpg", quality=85)
+    viz.cases(compare_scenes(scenes), best=False, count=6).savefig(FOLDER / "failures.jpg", dpi=130)
+
+
+if __name__ == "__main__":
+    main()

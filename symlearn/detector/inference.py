@@ -16,7 +16,7 @@ from .export import export
 from .network import Detector
 from .weights import load_detector
 
-MIN_SCORE = 0.5
+MIN_SCORE = 0.46
 """The default threshold."""
 
 

@@ -119,13 +119,18 @@ class Detector(nn.Module):
         return polish_axes(levels, found[0]), found[1]
 
     def verify_centers(self, levels: Pyramid, found: Found, maps: CenterMaps) -> Found:
-        """The same for centres. Both looks vote on the fold, and the second has two votes."""
+        """The same for centres.
+
+        Both looks vote on the fold, the second with two votes. A centre moves only half-way to each
+        new estimate, which averages out their errors.
+        """
         for limit in CENTER_LOOKS:
             centers, scores = strongest(found, limit)
             size = centers[:, 3] / self.config.size
             logit, folds, move = self.center_look(unroll(levels, centers), size)
             first = sample(maps.values[:, 1:-1], centers[None, None, :, :2] / maps.cell)[0, :, 0].T
             refined = refine_centers(centers, (logit, first + 2 * folds, move))
+            refined[:, :2] = (centers[:, :2] + refined[:, :2]) / 2
             found = merge_centers(refined, _blend(scores, logit))
         return polish_centers(levels, found[0]), found[1]
 

@@ -1,6 +1,7 @@
 """The one palette, and figures that show themselves in a notebook."""
 
 import math
+from typing import Any
 
 import numpy as np
 import seaborn as sns
@@ -55,6 +56,8 @@ def label(panel: Axes, title: str = "", x: str = "", y: str = "") -> None:
 
 def legend(panel: Axes, above: bool = False) -> None:
     """A legend whose text is shown as it is: where there is room, or in a row above the panel."""
-    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4} if above else {}
+    place: dict[str, Any] = (
+        {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4} if above else {}
+    )
     for text in panel.legend(frameon=False, fontsize=9, **place).get_texts():
         text.set_parse_math(False)

@@ -33,7 +33,8 @@ def test_is_stored_so_that_it_reads_well_on_github(path):
     assert sum(kind.startswith("image/") for kind in kinds) >= 4
     assert path.stat().st_size < 1.5e6
     assert "widgets" not in notebook.metadata
-    assert not re.search(r"""["' ](/\w+){3}|[A-Z]:\\\\""", path.read_text(encoding="utf-8"))
+    text = re.sub(r'"image/jpeg": ".*"', "", path.read_text(encoding="utf-8"))
+    assert not re.search(r"""["' ](/\w+){3}|[A-Z]:\\\\|"stderr\"""", text)
 
 
 def test_every_exercise_is_set_once_and_each_notebook_after_the_tour_has_three():

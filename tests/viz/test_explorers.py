@@ -30,7 +30,7 @@ EXPLORERS = {
     "scenes": viz.scenes,
     "dial": viz.dial,
     "browse": lambda: viz.browse({letter: {"": glyph(letter)} for letter in "FG"}),
-    "thresholds": lambda: viz.thresholds(compare_scenes(islice(scene_stream(simple=True), 8))),
+    "thresholds": lambda: viz.thresholds(compare_scenes(islice(scene_stream(), 16))),
     "uploader": viz.uploader,
 }
 

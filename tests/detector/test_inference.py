@@ -125,3 +125,21 @@ def test_results_are_sorted_and_inside_the_picture():
         assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] <= scores[0] <= 1
     points = [end for axis in found.axes for end in axis.ends] + [(c.x, c.y) for c in found.centers]
     assert all(-0.5 <= x <= 239.5 and -0.5 <= y <= 319.5 for x, y in points)
+
+
+@pytest.mark.parametrize("degrees", [0, 20, 45, 90])
+@pytest.mark.parametrize("height", [0, -70])
+def test_a_horizon_is_not_a_mirror_axis(degrees, height):
+    y, x = np.mgrid[-150:150, -200:200]
+    below = y * math.cos(math.radians(degrees)) + x * math.sin(math.radians(degrees)) > height
+    assert detect(np.where(below[..., None], [0.2, 0.4, 0.1], [0.6, 0.8, 1.0])).axes == []
+
+
+def test_separate_objects_each_get_their_axis():
+    picture = Image.new("RGB", (768, 432), "gray")
+    places = [(0, 0), (512, 30), (230, 270)]
+    for place in places:
+        picture.paste(Image.open(PHOTOS["crab"]).reduce(2), place)
+    midpoints = [axis.midpoint for axis in detect(picture).axes]
+    for x, y in places:
+        assert min(math.dist(midpoint, (x + 129, y + 74)) for midpoint in midpoints) < 15

@@ -146,5 +146,8 @@ def thresholds(comparison: Comparison) -> Explorer:
         text = f"Of {len(hits)} detections, {sum(hits)} are right. There are {total} labels."
         return sheet(tiles, side=240), text
 
-    controls = {"picture": slider(0, len(shown) - 1, 0), "tau": choice([5, 10, 15, 50, 200], 1)}
+    controls = {
+        "picture": slider(0, len(shown) - 1, 0),
+        "tau": choice([5, 10, 15, 50, 200, 500], 1),
+    }
     return Explorer(draw, **controls, threshold=slider(0, 0.95, 0.5, 0.05))

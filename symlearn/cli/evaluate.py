@@ -33,5 +33,5 @@ def run(options: Namespace) -> int:
     if options.out:
         from ..viz.scores import write_report  # matplotlib is slow to import
 
-        write_report(comparison, options.out)
+        write_report(comparison, report, options.out)
     return 0

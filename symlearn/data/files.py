@@ -35,10 +35,15 @@ class PictureError(ValueError):
 
 def picture_files(folder: Path) -> list[Path]:
     """The pictures in a folder and its subfolders, by suffix, without hidden ones."""
+    return visible_files(folder, *SUFFIXES)
+
+
+def visible_files(folder: Path, *suffixes: str) -> list[Path]:
+    """The files with these suffixes in a folder and its subfolders, without hidden ones."""
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
+        if path.suffix.lower() in suffixes
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )

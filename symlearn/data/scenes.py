@@ -16,7 +16,7 @@ from ..symmetries import Axis, Center, Symmetries
 from .backgrounds import background, landscape, noise, photograph
 from .kaleidoscope import floats
 from .material import Material, random_color
-from .objects import add_object, mirror_all
+from .objects import Labels, add_object, mirror_all
 from .pictures import to_image
 
 
@@ -86,9 +86,7 @@ def make_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Sce
                 labels.append(add_object(rng, material, picture, place, radius, turn))
                 break
 
-    axes, centers = (torch.cat(kind) for kind in zip(*labels, strict=True))
-    axes = clip(axes, height, width)
-    return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > 0.04 * scale], centers)
+    return _finished(rng, picture, labels, shortest=0.04 * scale)
 
 
 def simple_scene(rng: Generator, material: Material, size: tuple[int, int]) -> Scene:
@@ -104,9 +102,15 @@ def simple_scene(rng: Generator, material: Material, size: tuple[int, int]) -> S
         place = room * (floats(rng.uniform(-0.9, 0.9, 2)) if number == 1 else 0.95 * side * way)
         turn = rng.uniform(0, math.tau)
         labels.append(add_object(rng, material, picture, place, radius, turn, flaws=0.3))
+    return _finished(rng, picture, labels, shortest=1)
+
+
+def _finished(rng: Generator, picture: Tensor, labels: list[Labels], shortest: float) -> Scene:
+    """Photograph a picture, and gather its labels, without axes of which too little shows."""
+    _, height, width = picture.shape
     axes, centers = (torch.cat(kind) for kind in zip(*labels, strict=True))
     axes = clip(axes, height, width)
-    return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > 1], centers)
+    return Scene(photograph(rng, picture), axes[from_segments(axes)[1] > shortest], centers)
 
 
 def _radii(rng: Generator, scale: float, few: bool) -> list[float]:

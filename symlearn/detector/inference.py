@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..data.pictures import Picture, Source, read_picture, to_image
-from ..heads.duplicates import Found
 from ..symmetries import Axis, Center, Symmetries
 from .config import Config
 from .export import export
+from .modes import in_eval_mode
 from .network import Detector
 from .weights import load_detector
 
@@ -44,9 +44,10 @@ def detect(
     if spread.max() <= 1e-3 * read.pixels.max() or min(read.width, read.height) < 8:
         return found  # blank, or too small to show a shape
 
-    width, height = working_size(read.width, read.height, weights.config)
-    pixels = F.interpolate(read.pixels[None], (height, width), mode="bilinear", antialias=True)[0]
-    (axes, axis_scores), (centers, center_scores) = _find(weights, pixels)
+    pixels = working_pixels(read, weights)
+    _, height, width = pixels.shape
+    with in_eval_mode(weights):
+        (axes, axis_scores), (centers, center_scores) = weights.find(pixels)
 
     size = torch.tensor([read.width, read.height])
     scale, middle = size / torch.tensor([width, height]), (size - 1) / 2
@@ -74,14 +75,11 @@ def working_size(width: int, height: int, config: Config) -> tuple[int, int]:
     return 2 * max(1, round(width * scale / 2)), 2 * max(1, round(height * scale / 2))
 
 
-def _find(detector: Detector, pixels: Tensor) -> tuple[Found, Found]:
-    """Run a detector where it is, in eval mode, and leave it in the mode that it was in."""
-    modes = {module: module.training for module in detector.modules()}
-    try:
-        return detector.eval().find(pixels.to(next(detector.parameters())))
-    finally:
-        for module, training in modes.items():
-            module.training = training
+def working_pixels(picture: Picture, detector: Detector) -> Tensor:
+    """A picture as a detector takes it: at its working size, and on its device."""
+    width, height = working_size(picture.width, picture.height, detector.config)
+    pixels = F.interpolate(picture.pixels[None], (height, width), mode="bilinear", antialias=True)
+    return pixels[0].to(next(detector.parameters()))
 
 
 @cache

@@ -6,6 +6,7 @@ import torch
 
 from ..data import Scene
 from ..detector import Detector
+from ..detector.modes import in_eval_mode
 from .objective import PAPER_WEIGHTS, WEIGHTS, batch_losses, refuse_overflow, total
 from .processes import Process
 from .recipe import Recipe
@@ -44,8 +45,6 @@ def backward(
 @torch.no_grad()
 def check_finite(detector: Detector, scene: Scene) -> None:
     """Raise ``FloatingPointError`` unless the detector, as it would be saved, still works."""
-    training = detector.training
     device = next(detector.parameters()).device
-    maps = detector.eval()(scene.picture[None].to(device))
-    detector.train(training)
-    refuse_overflow(*maps)
+    with in_eval_mode(detector):
+        refuse_overflow(*detector(scene.picture[None].to(device)))

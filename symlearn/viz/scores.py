@@ -14,7 +14,7 @@ from ..detector import MIN_SCORE
 from ..evaluation import Comparison
 from ..evaluation.measures import Curve, average_precision
 from ..evaluation.pixels import pixel_f1
-from ..evaluation.report import TAUS, Kind
+from ..evaluation.report import TAUS, Kind, Report
 from ..symmetries import FOLDS, Axis, Center, Symmetries
 from .charts import lines
 from .figures import gallery
@@ -84,10 +84,10 @@ def labelled(truth: Labelled, found: Symmetries, picture: Image.Image | None) ->
     return Symmetries(found.width, found.height, [*(truth.axes or []), *edges], centers, picture)
 
 
-def write_report(comparison: Comparison, folder: Path) -> None:
+def write_report(comparison: Comparison, report: Report, folder: Path) -> None:
     """Write the measures, and each figure that the labels allow."""
     figures = {"best.jpg": cases(comparison, True), "worst.jpg": cases(comparison, False)}
-    if comparison.curves(TAUS[0]):
+    if comparison.pages("axis") or comparison.pages("center"):
         figures["precision_recall.png"] = sap_curves(comparison)
         figures["f1_by_padding.png"] = padding_curves(comparison)
     if comparison.pages("center"):
@@ -95,6 +95,6 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     inputs = {photo.file.resolve() for photo in comparison.labels}
     if clashes := inputs & {(folder / name).resolve() for name in figures}:
         raise ValueError(f"{clashes.pop()} is a picture of the set: choose another folder")
-    (folder / "report.json").write_text(json.dumps(comparison.report()) + "\n")
+    (folder / "report.json").write_text(json.dumps(report) + "\n")
     for name, figure in figures.items():
         figure.savefig(folder / name)

@@ -51,11 +51,5 @@ def locate(folder: Path, name: str, any_suffix: bool = False) -> Path:
     return found[0]
 
 
-def visible(folder: Path, suffix: str) -> list[Path]:
-    """The files with this suffix in a folder and its subfolders, without hidden ones."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() == suffix)
-    return sorted(p for p in found if "/." not in f"/{p.relative_to(folder).as_posix()}")
-
-
 def _plain(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ..files import visible_files
 from ..labels import LabelError, Labelled
 from ..pictures import read_picture
 from .dendi import read_dendi
-from .entries import SPLITS, Entry, reported_at, visible
+from .entries import SPLITS, Entry, reported_at
 from .labelme import read_labelme
 from .matlab import read_nyu, read_sdrw
 from .own import read_own
@@ -62,9 +63,9 @@ def _reader(folder: Path) -> Callable[[Path, str], Iterator[Entry]]:
         return read_dendi
     if any(folder.glob("reflection_t*ing")):
         return read_sdrw
-    if visible(folder, ".json"):
+    if visible_files(folder, ".json"):
         return read_labelme
-    if visible(folder, ".mat"):
+    if visible_files(folder, ".mat"):
         return read_nyu
     raise LabelError(
         f"{folder}: no labels.json, no LabelMe files, and not DENDI, LDRS, SDRW or NYU"

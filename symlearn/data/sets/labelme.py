@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ..files import visible_files
 from ..labels import Labelled, as_center, as_ellipse, as_points, as_polyline
-from .entries import SPLITS, Entry, locate, read_json, reported_at, visible
+from .entries import SPLITS, Entry, locate, read_json, reported_at
 
 WORDS = {
     "axis": {"axis", "axes", "mirror", "reflection", "reflectional", "line"},
@@ -24,7 +25,7 @@ def read_labelme(folder: Path, split: str) -> Iterator[Entry]:
     ldrs = has_splits or folder.resolve().name in SPLITS
     documents = {}
     strays = list(folder.glob("[!.]*.json")) if has_splits else []
-    for path in visible(folder / split if has_splits else folder, ".json") + strays:
+    for path in visible_files(folder / split if has_splits else folder, ".json") + strays:
         with reported_at(path):
             document = read_json(path)
             if isinstance(document, dict) and "shapes" in document:

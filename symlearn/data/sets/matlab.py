@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..files import visible_files
 from ..labels import Labelled, as_axis
-from .entries import Entry, locate, reported_at, visible
+from .entries import Entry, locate, reported_at
 
 
 def read_sdrw(folder: Path, split: str) -> Iterator[Entry]:
@@ -42,7 +43,7 @@ def read_nyu(folder: Path, split: str) -> Iterator[Entry]:
         axes = [np.ravel(ends).tolist() for ends in _variable(path, "segments").flat]
         return _photo(path.parent, path.stem + ".png", axes)
 
-    return ((str(path), partial(photo, path)) for path in visible(folder, ".mat"))
+    return ((str(path), partial(photo, path)) for path in visible_files(folder, ".mat"))
 
 
 def _photo(folder: Path, name: str, axes: list[Any]) -> Labelled:

@@ -7,12 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 
 from ...data import Material, Scene, make_scene, read_picture, sample_photos, to_image
 from ...data.pictures import Source
 from ...detector import Detector, detect, export, load_detector
-from ...detector.inference import working_size
+from ...detector.inference import working_pixels
+from ...detector.modes import in_eval_mode
 from ...evaluation import Comparison
 from ...evaluation.measures import end_cost, match
 from ...groups import centered_grid
@@ -93,19 +93,16 @@ def anchors(picture: Source | None = None, detector: Detector | None = None) -> 
     """A detector's first look: what one anchor proposes above a threshold, and what all do."""
     detector = detector or export(load_detector())
     read = read_picture(sample_photos()["windmill"] if picture is None else picture)
-    width, height = working_size(read.width, read.height, detector.config)
-    pixels = F.interpolate(read.pixels[None], (height, width), mode="bilinear", antialias=True)
-    training = detector.training
-    with torch.no_grad():
-        maps, _ = detector.eval()(pixels.to(next(detector.parameters())))
-    detector.train(training)
+    pixels = working_pixels(read, detector)
+    with torch.no_grad(), in_eval_mode(detector):
+        maps, _ = detector(pixels[None])
 
     def proposals(chosen: slice, threshold: float) -> Symmetries:
         parts = {
             name: getattr(maps, name)[:, chosen].cpu() for name in ("values", "points", "angles")
         }
         axes, scores = merge_axes(*replace(maps, **parts).decode(0, limit=48))
-        return Scene(pixels[0], axes[scores >= threshold], NONE).symmetries
+        return Scene(pixels, axes[scores >= threshold], NONE).symmetries
 
     def draw(anchor: int, threshold: float) -> View:
         one, every = (proposals(s, threshold) for s in (slice(anchor, anchor + 1), slice(None)))

@@ -1,6 +1,7 @@
 """The stabilised view of any layer of any network."""
 
 import math
+from contextlib import ExitStack
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...backbone.steerable import enn
 from ...data import read_picture, sample_photos
 from ...data.pictures import Source
 from ...detector import Detector
+from ...detector.modes import in_eval_mode
 from ...groups import Group, centered_grid, rotate, steering
 from ..figures import as_image, turned
 from ..sheets import sheet
@@ -107,25 +109,20 @@ def _record(model: nn.Module, x: Tensor, in_type: Any, group: Group | None) -> d
             regular = group and not pooled and len(channels) % len(group) == 0
             found[name] = channels, group if regular else None
 
-    modes = {module: module.training for module in model.modules()}
     hooks = [
         module.register_forward_hook(lambda module, _, out, name=name: keep(name, module, out))
         for name, module in model.named_modules()
         if "_basisexpansion" not in name  # these give filters, not features
     ]
-    try:
-        model.eval()
+    with in_eval_mode(model), ExitStack() as cleanup:
+        for hook in hooks:
+            cleanup.enter_context(hook)
         try:
             model(x)
         except (AttributeError, AssertionError):  # it does not wrap its input for itself
             if in_type is None:
                 raise
             model(enn.GeometricTensor(x, in_type))
-    finally:
-        for hook in hooks:
-            hook.remove()
-        for module, training in modes.items():  # parents first, as each sets its children too
-            module.train(training)
     return found
 
 

@@ -5,8 +5,10 @@ Nothing is unpickled, so loading a file never runs code.
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -18,6 +20,9 @@ from .network import Detector
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("default.safetensors")
+PHOTOS = "the photo detector"
+"""The network in a file that names none."""
+Module = TypeVar("Module", bound=nn.Module)
 
 
 class WeightsError(ValueError):
@@ -57,17 +62,17 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
         raise WeightsError(f"{path}: not a safetensors file, or cut short ({error})") from error
 
 
-def save_detector(detector: Detector, path: str | Path) -> None:
-    """Write a detector's weights and configuration."""
-    if detector.exported:
-        raise ValueError("an exported detector cannot be saved: save it before exporting")
-    about = {"format_version": FORMAT_VERSION, "config": asdict(detector.config)}
-    write_tensors(Path(path), learned_state(detector), {"symlearn": json.dumps(about)})
+def write_weights(module: nn.Module, path: str | Path, **about: Any) -> None:
+    """Write a network's weights, with what is needed to build it again."""
+    metadata = {"symlearn": json.dumps({"format_version": FORMAT_VERSION, **about})}
+    write_tensors(Path(path), learned_state(module), metadata)
 
 
-def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
-    """The detector in a weights file, or the shipped one, in eval mode."""
-    path = SHIPPED if path is None else Path(path)
+def read_weights(path: Path, build: Callable[[str, dict[str, Any], int], Module]) -> Module:
+    """The network in a weights file, in eval mode.
+
+    ``build`` makes it from its name, its configuration and the number of weights in the file.
+    """
     tensors, metadata = read_tensors(path)
     if "symlearn" not in metadata:
         raise WeightsError(f"{path}: not the weights of a symlearn detector")
@@ -78,20 +83,36 @@ def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
                 f"its format version is {about['format_version']}, and this symlearn "
                 f"reads version {FORMAT_VERSION}: upgrade symlearn"
             )
-        settings = about["config"]
-        settings |= {name: tuple(v) for name, v in settings.items() if isinstance(v, list)}
-        config = Config(**settings)
-        fewest = sum(
-            2 * config.n * f * f * b for f, b in zip(config.fields, config.blocks, strict=True)
-        )
-        if fewest > sum(t.numel() for t in tensors.values()):  # before building a huge network
-            raise ValueError("its tensors do not fit its configuration")
+        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in about["config"].items()}
+        count = sum(t.numel() for t in tensors.values())
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's seed
-            detector = Detector(config)
-        load_state(detector, tensors)
+            network = build(about.get("network", PHOTOS), settings, count)
+        load_state(network, tensors)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise WeightsError(f"{path}: cannot be loaded: {error}") from error
-    return detector.eval()
+    return network.eval()
+
+
+def save_detector(detector: Detector, path: str | Path) -> None:
+    """Write a detector's weights and configuration."""
+    if detector.exported:
+        raise ValueError("an exported detector cannot be saved: save it before exporting")
+    write_weights(detector, path, config=asdict(detector.config))
+
+
+def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
+    """The detector in a weights file, or the shipped one, in eval mode."""
+
+    def build(name: str, settings: dict[str, Any], count: int) -> Detector:
+        if name != PHOTOS:
+            raise ValueError(f"it holds {name}, which is for 3D shapes and not for photos")
+        config = Config(**settings)
+        stages = zip(config.fields, config.blocks, strict=True)
+        if sum(2 * config.n * f * f * b for f, b in stages) > count:  # before building a huge one
+            raise ValueError("its tensors do not fit its configuration")
+        return Detector(config)
+
+    return read_weights(SHIPPED if path is None else Path(path), build)
 
 
 def load_state(module: nn.Module, tensors: dict[str, Tensor]) -> None:

@@ -9,7 +9,7 @@ from torch import Tensor
 from .actions import act_on_field, act_on_image, centered_grid
 from .elements import Element, Group
 
-Action = Callable[[Element, Any], Any]
+Action = Callable[[Any, Any], Any]
 TOLERANCES = {torch.float32: 1e-3, torch.float64: 1e-9}
 
 
@@ -30,7 +30,7 @@ def act(g: Element, x: Any) -> Any:
     return type(x)(act_on_field(g, x.tensor, lambda _: rho), x.type)
 
 
-def unchanged(g: Element, x: Any) -> Any:
+def unchanged(g: Any, x: Any) -> Any:
     """The action on an invariant output, such as a class score."""
     return x
 
@@ -39,7 +39,7 @@ def unchanged(g: Element, x: Any) -> Any:
 def equivariance_error(
     f: Callable[[Any], Any],
     x: Any,
-    elements: Group | Iterable[Element],
+    elements: Group | Iterable[Any],
     on_input: Action = act,
     on_output: Action = act,
 ) -> float:
@@ -47,6 +47,7 @@ def equivariance_error(
 
     Given a group, it tries the elements that are exact on pixels. Given a list, it tries them
     all; where a turn loses the corners, it compares only the central half of an output map.
+    With actions of their own, the elements may be of any group: permutations, or 3D rotations.
 
     >>> from symlearn.groups import dihedral
     >>> equivariance_error(torch.relu, torch.randn(1, 3, 8, 8), dihedral(4))
@@ -59,7 +60,8 @@ def equivariance_error(
         got, wanted = _values(f(on_input(g, x))), _values(on_output(g, output))
         if got.shape != wanted.shape:
             return float("inf")
-        if not g.keeps_grid and on_output is not unchanged and got.ndim > 3:
+        loses_corners = isinstance(g, Element) and not g.keeps_grid
+        if loses_corners and on_output is not unchanged and got.ndim > 3:
             height, width = got.shape[-2:]
             middle = centered_grid(height, width, got).norm(dim=-1) <= min(height, width) / 4
             got, wanted = got[..., middle], wanted[..., middle]
@@ -70,7 +72,7 @@ def equivariance_error(
 def assert_equivariant(
     f: Callable[[Any], Any],
     x: Any,
-    elements: Group | Iterable[Element],
+    elements: Group | Iterable[Any],
     on_input: Action = act,
     on_output: Action = act,
     tolerance: float | None = None,

@@ -6,6 +6,33 @@ import torch
 from torch import Tensor, nn
 
 
+def orthogonalize(matrix: Tensor) -> Tensor:
+    """Bring every singular value near 1, by five steps of Jordan's Newton-Schulz iteration."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalize(matrix.T).T
+    x = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = x @ x.T
+        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    """``torch.optim.Muon`` in float32: its bfloat16 is many times slower on most processors."""
+
+    def __init__(self, matrices: list[Tensor]):
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        rate = self.param_groups[0]["lr"]
+        for matrix in self.param_groups[0]["params"]:
+            if matrix.grad is not None:
+                buffer = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+                update = orthogonalize(matrix.grad.lerp(buffer.lerp_(matrix.grad, 0.05), 0.95))
+                matrix -= rate * (0.05 * matrix + 0.2 * max(matrix.shape) ** 0.5 * update)
+
+
 class Optimizer:
     """Muon moves a matrix equally far in all its directions, and so needs fewer steps than Adam.
 
@@ -23,9 +50,7 @@ class Optimizer:
             torch.optim.AdamW(others, betas=(0.9, beta), weight_decay=decay)
         ]
         if views := list(self.views.values()):
-            self.parts.append(
-                torch.optim.Muon(views, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
-            )
+            self.parts.append(Muon(views))
 
     def step(self, rate: float) -> None:
         """Clip the gradients, apply them and clear them. Raises if they are not finite."""

@@ -2,10 +2,13 @@
 
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..detector import Detector, WeightsError, save_detector
+from torch import nn
+
+from ..detector import WeightsError, save_detector
 from ..detector.weights import (
     FORMAT_VERSION,
     learned_state,
@@ -27,8 +30,8 @@ def read_metrics(folder: str | Path) -> list[Row]:
 class Run:
     """The files of one run. Each is replaced whole, so a run may be killed at any moment."""
 
-    def __init__(self, folder: str | Path):
-        self.folder = Path(folder)
+    def __init__(self, folder: str | Path, write: Callable[[Any, Path], None] = save_detector):
+        self.folder, self.write = Path(folder), write
         self.weights = self.folder / "weights.safetensors"
         self.checkpoint = self.folder / "checkpoint.safetensors"
         self.metrics: list[Row] = []
@@ -54,11 +57,11 @@ class Run:
         """The row of the kept weights: the last of those with the highest ``val``, if any."""
         return max(reversed(self.metrics), key=lambda row: row.get("val", -math.inf))
 
-    def save(self, detector: Detector, optimizer: Optimizer, row: Row) -> None:
+    def save(self, detector: nn.Module, optimizer: Optimizer, row: Row) -> None:
         """Add a row of metrics and write everything. The checkpoint, last, marks it done."""
         self.metrics.append(row)
         if self.best() is row:
-            save_detector(detector, self.weights)
+            self.write(detector, self.weights)
         lines = "".join(json.dumps(row) + "\n" for row in self.metrics)
         write_whole(self.folder / "metrics.jsonl", lines.encode())
         tensors = {f"detector.{name}": t for name, t in learned_state(detector).items()}
@@ -66,7 +69,7 @@ class Run:
         about = {"format_version": FORMAT_VERSION, "metrics": self.metrics}
         write_tensors(self.checkpoint, tensors, {"symlearn-checkpoint": json.dumps(about)})
 
-    def resume(self, detector: Detector, optimizer: Optimizer) -> int:
+    def resume(self, detector: nn.Module, optimizer: Optimizer) -> int:
         """Load the checkpoint if there is one, and return the number of steps already taken."""
         if not self.checkpoint.exists():
             return 0

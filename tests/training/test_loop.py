@@ -1,8 +1,10 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -162,3 +164,11 @@ def test_the_command_trains_on_a_folder_and_then_from_its_weights(tmp_path, caps
     assert main([*common, "--init", out.strip(), "--out", str(tmp_path / "second")]) == 0
     assert read_metrics(tmp_path / "second")[-1]["step"] == 2
     assert detect(sample_photos()["crab"], 0, tmp_path / "second/weights.safetensors").axes
+
+
+def test_a_run_saved_in_format_1_opens_and_resumes(tmp_path):
+    run = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
+    config = load_detector(run / "weights.safetensors").config
+    train(run, config, steps=4, batch=2, save_every=2, device="cpu")
+    unbroken = [None, 52.3549, pytest.approx(32.2569, rel=0.01)]  # by the code that saved it
+    assert [row.get("loss") for row in read_metrics(run)] == unbroken

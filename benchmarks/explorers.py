@@ -4,9 +4,14 @@ import statistics
 import time
 from itertools import islice
 
+import torch
+
 from symlearn import load_detector, viz
 from symlearn.data import scene_stream
 from symlearn.evaluation import compare_scenes
+from symlearn.shapes.networks import PointNet
+
+IN_SPACE = ("shuffle_and_turn", "plane_loss", "damages", "viewpoints")
 
 
 def response_times(explorer: viz.Explorer) -> list[float]:
@@ -36,8 +41,10 @@ def main() -> None:
         "browse": [{str(i): {"": found} for i, found in enumerate(comparison.results)}],
     }
     names = "elements field_action filter_orbit kernel_basis matchings crossing anchors scenes"
-    for name in [*names.split(), *arguments, "dial", "uploader"]:
-        times = response_times(getattr(viz, name)(*arguments.get(name, [])))
+    arguments["shuffle_and_turn"] = [{"PointNet": PointNet(4)}, torch.randn(256, 3)]
+    for name in [*names.split(), *arguments, "dial", "uploader", *IN_SPACE[1:]]:
+        make = getattr(viz.space if name in IN_SPACE else viz, name)
+        times = response_times(make(*arguments.get(name, [])))
         print(f"{name:16} median {statistics.median(times):.3f} s, slowest {max(times):.3f} s")
 
 

@@ -13,6 +13,7 @@ ORDER = [
     "detector",
     "evaluation",
     "training",
+    "shapes",
     "viz",
     "exercises",
     "cli",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1] / "symlearn"
 PARTS = ["symmetries", "groups", "backbone", "matching", "heads", "data", "detector"]
-PARTS += ["evaluation", "training", "viz", "exercises"]
+PARTS += ["evaluation", "training", "shapes", "viz", "exercises"]
 Documented = ast.Module | ast.ClassDef | ast.FunctionDef
 
 

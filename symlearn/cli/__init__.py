@@ -7,16 +7,18 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from . import course, detect, evaluate, train
+from . import course, detect, detect3d, evaluate, train
 from .text import complain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    parser = argparse.ArgumentParser("symlearn", description="Find symmetries in photos.")
+    parser = argparse.ArgumentParser(
+        "symlearn", description="Find symmetries in photos and 3D shapes."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (detect, train, evaluate, course):
+    for module in (detect, detect3d, train, evaluate, course):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -29,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (ValueError, OSError, FloatingPointError) as error:
+    except (ValueError, OSError, ModuleNotFoundError, FloatingPointError) as error:
         complain(error)
         return 1
     except KeyboardInterrupt:

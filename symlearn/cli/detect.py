@@ -3,8 +3,6 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 from tqdm import tqdm
@@ -12,10 +10,8 @@ from tqdm import tqdm
 from ..data import PictureError, picture_files
 from ..detector import MIN_SCORE, detect_files, export, load_detector
 from ..symmetries import Symmetries
-from ..viz.overlay import jpeg_bytes
+from .files import OVERLAY_SUFFIX, find_files, overlay_paths, write_overlay
 from .text import complain, printable
-
-OVERLAY_SUFFIX = ".symmetries.jpg"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,18 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Go through every picture, and return 1 if any could not be done."""
     detector = export(load_detector(options.weights))
-    files: list[Path] = []
-    failed = False
-    for path in options.paths:
-        inside = picture_files(path) if path.is_dir() else [path]
-        inside = [f for f in inside if f == path or not f.name.endswith(OVERLAY_SUFFIX)]
-        if not inside:
-            complain(f"{path}: no pictures in this folder")
-            failed = True
-        files += inside
-    if options.out:
-        options.out.mkdir(parents=True, exist_ok=True)
-    overlays = dict(overlay_paths(files, options.out)) if options.out else {}
+    files, failed = find_files(options.paths, picture_files, "pictures")
+    overlays = overlay_paths(files, options.out)
 
     progress = tqdm(files, unit="picture", leave=False, disable=None, delay=1)
     for file, found in zip(progress, detect_files(files, options.min_score, detector), strict=True):
@@ -56,22 +42,8 @@ def run(options: Namespace) -> int:
         tqdm.write(line if options.jsonl else table(file, found))
         sys.stdout.flush()
         if options.out:
-            overlays[file].unlink(missing_ok=True)  # never write through a link
-            overlays[file].write_bytes(jpeg_bytes(found.draw()))
+            write_overlay(overlays[file], found.draw())
     return int(failed)
-
-
-def overlay_paths(files: list[Path], folder: Path) -> Iterator[tuple[Path, Path]]:
-    """A name for each overlay that no input or other overlay has, ignoring case."""
-    taken = {name.casefold() for file in files for name in (file.name, file.resolve().name)}
-    numbers: dict[str, Iterator[int]] = {}
-    for file in dict.fromkeys(files):
-        stem = file.stem.encode(errors="replace")[:200].decode(errors="ignore")
-        name = stem + OVERLAY_SUFFIX
-        while name.casefold() in taken:
-            name = f"{stem}-{next(numbers.setdefault(stem, count(2)))}{OVERLAY_SUFFIX}"
-        taken.add(name.casefold())
-        yield file, folder / name
 
 
 def table(file: Path, found: Symmetries) -> str:

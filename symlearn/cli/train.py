@@ -1,4 +1,4 @@
-"""Train a detector on synthetic scenes or labelled photos. The same command again resumes."""
+"""Train a detector of photos, or a network for 3D shapes. The same command again resumes."""
 
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -8,14 +8,25 @@ from ..detector import PRESETS, SHIPPED
 from ..training import train
 from .text import printable
 
+SHAPE_PRESETS = ("pointnet", "prs-net", "symmetrynet")
+PHOTO_OPTIONS = ("val", "material", "simple", "freeze_norm", "bfloat16", "accumulate")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's options. Those left out take the values of the run's recipe."""
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="RUN", help="the run's folder")
-    add("--preset", choices=PRESETS, help="the network (default, or that of --init)")
     add(
-        "--data", type=Path, action="append", metavar="SET", help="labelled photos; may be repeated"
+        "--preset",
+        choices=[*PRESETS, *SHAPE_PRESETS],
+        help="the network (default, or that of --init)",
+    )
+    add(
+        "--data",
+        type=Path,
+        action="append",
+        metavar="SET",
+        help="labelled photos, or meshes; may be repeated",
     )
     add("--val", type=Path, metavar="SET", help="labelled photos that choose the best weights")
     add("--material", type=Path, metavar="DIR", help="pictures to cut synthetic scenes from")
@@ -24,11 +35,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--batch", type=int, metavar="N", help="scenes in each step (8; 32 for the paper)")
     add("--rate", type=float, help="the highest learning rate (0.005; 0.0005; 0.001)")
     add("--synthetic", type=float, metavar="SHARE", help="scenes to mix into --data (0; 0.25; 0)")
-    add("--simple", action="store_true", help="easy synthetic scenes, for a short run")
+    add(
+        "--simple", action="store_true", default=None, help="easy synthetic scenes, for a short run"
+    )
     add("--freeze-norm", action=BooleanOptionalAction, help="with dropout off (on to fine-tune)")
     add("--seed", type=int, metavar="N", help="(0)")
     add("--device", help="cpu, cuda or mps (the best there is)")
-    add("--bfloat16", action="store_true", help="mixed precision, where the hardware has it")
+    add(
+        "--bfloat16",
+        action="store_true",
+        default=None,
+        help="mixed precision, where the hardware has it",
+    )
     add("--accumulate", type=int, metavar="N", help="take each batch in N parts, to save memory")
     add("--workers", type=int, metavar="N", help="processes that make scenes (0)")
     add("--save-every", type=int, metavar="N", help="steps between checkpoints (50, or about 1%%)")
@@ -37,9 +55,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Train, and print where the weights are."""
     given = {k: v for k, v in vars(options).items() if v is not None and k not in ("preset", "run")}
-    if options.init == "shipped":
-        given["init"] = SHIPPED
-    train(config=PRESETS.get(options.preset), **given)
+    if options.preset in SHAPE_PRESETS:
+        from .. import shapes  # only now, as it needs the 3d extra
+
+        if wrong := [name.replace("_", "-") for name in PHOTO_OPTIONS if name in given]:
+            raise ValueError(f"--{wrong[0]} is for photos, and not for {options.preset}")
+        shapes.train(method=options.preset, **given)
+    else:
+        given |= {"init": SHIPPED} if options.init == "shipped" else {}
+        train(config=PRESETS.get(options.preset), **given)
     if os.environ.get("RANK", "0") == "0":
         print(printable(options.out / "weights.safetensors"))
     return 0

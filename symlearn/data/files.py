@@ -59,8 +59,11 @@ def check_pixel_count(width: int, height: int) -> None:
         )
 
 
-def decode(path: Path) -> Pixels:
-    """The first frame of a picture file, upright, at its full depth."""
+def decode(path: Path, palette: bool = True) -> Pixels:
+    """The first frame of a picture file, upright, at its full depth.
+
+    Without ``palette``, an indexed picture gives its indices, and not their colours.
+    """
     with _own_size_limit():
         if (deep := _deep_tiff(path)) is not None:
             return deep
@@ -74,6 +77,8 @@ def decode(path: Path) -> Pixels:
                 from imagecodecs import png_decode  # Pillow would keep only 8 bits of colour
 
                 return _upright(png_decode(path.read_bytes()), _orientation(image))
+            if image.mode == "P" and not palette:
+                return _upright(np.asarray(image), _orientation(image))
             return image_pixels(image)
 
 

@@ -1,4 +1,4 @@
 """The course's exercises: ``check`` your function, or ask for its ``hint`` or ``solution``."""
 
-from . import detection, groups, layers, matching, practice
+from . import clouds, detection, groups, layers, matching, practice, shapes
 from .marking import EXERCISES, check, hint, solution

@@ -1,6 +1,7 @@
 """Overlays; and figures and explorers, which are imported when first used, as they are slow to.
 
 ``viz.gallery``, ``viz.elements`` and the like are found in the modules of ``PARTS``.
+``viz.space`` draws 3D shapes, and needs the 3d extra.
 """
 
 from importlib import import_module
@@ -12,7 +13,7 @@ PARTS = ("figures", "charts", "scores", "runs", "explorers")
 
 
 def __getattr__(name: str) -> Any:
-    if name in PARTS:
+    if name in (*PARTS, "space"):
         return import_module(f".{name}", __name__)
     for part in PARTS if name[0] != "_" else ():
         if hasattr(module := import_module(f".{part}", __name__), name):

@@ -60,6 +60,27 @@ WRONG = {
     "uncrop": (lambda a, x, y: Axis(a.x1 + x, a.y1 + y, a.x2 + x, a.y2 + y), "score is lost"),
     "choose_threshold": (lambda scores, n: sorted(scores)[-1 - n], "equal to it passes"),
     "label_entry": (lambda *a: model("label_entry")(*a) | {"centers": []}, "no centres"),
+    "set_summary": (lambda x, layer: layer(x)[0], "shuffling"),
+    "farthest_indices": (
+        lambda x, n: (x - x[0]).norm(dim=1).argsort()[[0, *range(-1, -n, -1)]],
+        "all the",
+    ),
+    "fit_normal": (lambda x: torch.linalg.svd(x)[2][0], "least"),
+    "mirror_points": (lambda x, n, d: x - 2 * (x @ n + d)[:, None] * n, "length 1"),
+    "mean_distance": (lambda images, x: torch.cdist(images, x).amin(dim=0).mean(), "each image"),
+    "alikeness": (lambda m: (m @ m.T - torch.eye(3)).square().sum(), "length 1"),
+    "bisector": (
+        lambda a, b: (model("bisector")(a, b)[0], -model("bisector")(a, b)[1]),
+        "midpoint",
+    ),
+    "plane_gap": (lambda a, b: (a - b).square().sum(), "one plane"),
+    "missing_images": (lambda x, images, gap: images[torch.cdist(images, x).amin(1) <= gap], "far"),
+    "lift_pixels": (
+        lambda z, f, cx, cy: model("lift_pixels")(z.T, f, cx, cy).transpose(0, 1),
+        "column",
+    ),
+    "mean_direction": (lambda votes: F.normalize(votes.mean(dim=0), dim=0), "cancel"),
+    "free_share": (lambda z, seen, margin: ((z - seen).abs() > margin).float().mean(), "hidden"),
 }
 
 

@@ -16,7 +16,9 @@ from symlearn.data.patterns import glyph
 from symlearn.detector import PRESETS
 from symlearn.evaluation import compare_scenes
 from symlearn.groups import dihedral
+from symlearn.shapes.networks import PointNet
 from symlearn.training import train
+from symlearn.viz import space
 
 EXPLORERS = {
     "elements": viz.elements,
@@ -32,6 +34,10 @@ EXPLORERS = {
     "browse": lambda: viz.browse({letter: {"": glyph(letter)} for letter in "FG"}),
     "thresholds": lambda: viz.thresholds(compare_scenes(islice(scene_stream(), 16))),
     "uploader": viz.uploader,
+    "shuffle_and_turn": lambda: space.shuffle_and_turn({"a": PointNet(3)}, torch.randn(99, 3)),
+    "plane_loss": space.plane_loss,
+    "damages": space.damages,
+    "viewpoints": space.viewpoints,
 }
 
 
@@ -77,6 +83,9 @@ def test_the_captions_tell_the_truth():
     for field in ("vector", "regular"):
         explorer = choose(viz.field_action(), field=field)
         assert number(explorer) > 0.5 and number(choose(explorer, move_fibres=True)) == 0
+    assert number(space.plane_loss()) > 0.02 > 0.003 > number(choose(space.plane_loss(), azimuth=0))
+    explorer = EXPLORERS["shuffle_and_turn"]()
+    assert number(explorer) == 0 < number(choose(explorer, turn_by=90))
     explorer = viz.matchings()
     assert number(explorer) > 0.9 and number(choose(explorer, degrees=60)) < 0.4
     assert (
@@ -95,14 +104,14 @@ class WrapsItsInput(torch.nn.Module):
 
 @pytest.mark.parametrize("wrap", [lambda layers: layers, WrapsItsInput])
 @pytest.mark.parametrize(
-    "space",
+    "gspace",
     [gspaces.Rot2dOnR2(8), gspaces.FlipRot2dOnR2(4), gspaces.Rot2dOnR2(-1, maximum_frequency=2)],
     ids=["C8", "D4", "SO(2)"],
 )
-def test_a_users_e2cnn_model_stands_still(space, wrap):
-    vector = space.irrep(1, 1) if "Flip" in space.name else space.irrep(1)
-    kinds = [vector] + ([space.regular_repr] if space.fibergroup.order() > 0 else [])
-    grey, mixed = enn.FieldType(space, [space.trivial_repr]), enn.FieldType(space, kinds)
+def test_a_users_e2cnn_model_stands_still(gspace, wrap):
+    vector = gspace.irrep(1, 1) if "Flip" in gspace.name else gspace.irrep(1)
+    kinds = [vector] + ([gspace.regular_repr] if gspace.fibergroup.order() > 0 else [])
+    grey, mixed = enn.FieldType(gspace, [gspace.trivial_repr]), enn.FieldType(gspace, kinds)
     model = wrap(enn.SequentialModule(enn.R2Conv(grey, mixed, 5, padding=2)))
     explorer = viz.stabilized_view(model, size=33)
     assert explorer.controls["degrees"].value == 90 and model.training

@@ -1,0 +1,17 @@
+"""Symmetry in 3D: mirror planes and rotation axes of meshes, clouds and single RGB-D views."""
+
+from importlib.util import find_spec
+
+if not all(map(find_spec, ("trimesh", "sklearn", "plotly"))):
+    raise ModuleNotFoundError(
+        'shapes need the 3d extra: pip install "symlearn-equivariant[3d]" '
+        '(in a clone: pip install ".[3d]")'
+    )
+
+from .completion import complete
+from .data import KINDS, Shape, ShapeError, Surface, damage, generate, read_shape, sample_shapes
+from .inference import METHODS, detect, detect_view, view_symmetries
+from .networks import load_network
+from .symmetries import Plane, RotationAxis, ShapeSymmetries
+from .training import train
+from .views import View, read_view

@@ -1,0 +1,28 @@
+"""One small rotation-equivariant layer, after Deng et al.'s Vector Neurons (2021)."""
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+Vectors = Float[Tensor, "batch point channel 3"]
+
+
+class VectorLayer(nn.Module):
+    """Features that are 3D vectors, and turn with the cloud: ``f(R x) = R f(x)`` for any weights.
+
+    It mixes channels and never x, y and z, it has no bias, and its nonlinearity only scales each
+    vector, by a function of dot products, which no rotation changes. Each point also meets the
+    mean of all the points, weighted by their dot products with it. It commutes with mirrors too.
+    """
+
+    def __init__(self, before: int, after: int):
+        super().__init__()
+        self.mix = nn.Linear(2 * before, after, bias=False)
+        self.gate = nn.Linear(2 * before, after, bias=False)
+
+    def forward(self, vectors: Vectors) -> Vectors:
+        spread = torch.einsum("bpci,bpcj->bcij", vectors, vectors) / vectors.shape[1]
+        context = torch.einsum("bcij,bpcj->bpci", spread, vectors)
+        both = torch.cat([vectors, context], dim=2).mT
+        mixed, gates = self.mix(both).mT, self.gate(both).mT
+        return mixed * (mixed * gates).sum(dim=-1, keepdim=True).sigmoid()

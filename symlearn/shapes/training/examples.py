@@ -1,0 +1,37 @@
+"""The shapes that a network learns from: generated ones, and the meshes of a folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data import KINDS, Shape
+from ..data.assembly import Rng, pick
+from ..symmetries import ShapeSymmetries
+
+
+@dataclass(frozen=True)
+class Example:
+    """A shape with its symmetries. One of a folder is labelled by the geometric method."""
+
+    shape: Shape
+    truth: ShapeSymmetries
+    upright: bool = False
+    """Whether z is the way up in which it would stand."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Generated shapes, with a weight for each kind; or ``meshes`` with a share of those."""
+
+    kinds: Mapping[str, float]
+    meshes: Sequence[Example] = ()
+    synthetic: float = 0
+
+    def draw(self, rng: Rng) -> Example:
+        """One at random."""
+        if self.meshes and rng.random() >= self.synthetic:
+            return pick(rng, *self.meshes)
+        weights = np.array(list(self.kinds.values()))
+        made = KINDS[rng.choice(list(self.kinds), p=weights / weights.sum())](rng)
+        return Example(made.shape, made.symmetries, upright=True)

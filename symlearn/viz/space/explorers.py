@@ -1,0 +1,116 @@
+"""Explorers of shapes: order and pose, a plane's loss, damage, and the viewpoint."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...shapes import KINDS, Plane, Shape, ShapeSymmetries, Surface, damage, generate
+from ...shapes.completion import complete
+from ...shapes.geometric import MIN_SCORE, find_planes
+from ...shapes.inference import MIN_VIEW_SCORE, view_symmetries
+from ...shapes.measures import angle_error, hits
+from ...shapes.motions import permute, rotate, turn
+from ...shapes.views import Camera, render
+from ..explorers.base import Explorer, View, choice, slider
+from ..sheets import bar_tile, sheet
+from .figures import frame, from_the_side, picture, together
+
+MIRRORED = ("chair", "table", "aircraft", "vehicle", "tool", "creature")
+
+
+@cache
+def _example(kind: str) -> tuple[Shape, ShapeSymmetries, Surface]:
+    shape, truth = generate(kind)
+    return shape, truth, Surface.of(shape)
+
+
+def shuffle_and_turn(models: Mapping[str, Callable[[Tensor], Tensor]], cloud: Tensor) -> Explorer:
+    """Shuffle and turn a cloud (n, 3), and see each model's class probabilities."""
+
+    @torch.no_grad()
+    def draw(shuffle: int, turn_by: int, about: str) -> View:
+        order = np.random.default_rng(shuffle).permutation(len(cloud))
+        order = order if shuffle else np.arange(len(cloud))
+        pose = turn(np.radians(turn_by) * np.eye(3)["xyz".index(about)])
+        moved = rotate(pose, permute(torch.from_numpy(order), cloud[None]))
+        tiles = {"first to last: grey to orange": picture(moved[0], np.linspace(0, 1, len(cloud)))}
+        changes = []
+        for name, model in models.items():
+            before, after = (model(x)[0].softmax(dim=0) for x in (cloud[None], moved))
+            tiles[name] = bar_tile(range(len(after)), after.tolist())
+            changes.append(f"{name} {(after - before).abs().max():.3f}")
+        return sheet(tiles), f"Largest change of a probability: {', '.join(changes)}."
+
+    controls = {
+        "shuffle": slider(0, 9, 1),
+        "turn_by": slider(0, 180, 0, 15),
+        "about": choice("xyz"),
+    }
+    return Explorer(draw, **controls)
+
+
+def plane_loss() -> Explorer:
+    """Move a plane through a shape, and see the mirror images and their distance from it."""
+
+    def draw(kind: str, azimuth: int, elevation: int, offset: float) -> View:
+        surface, (a, e) = _example(kind)[2], np.radians([azimuth, elevation])
+        normal = np.array([np.cos(a) * np.cos(e), np.sin(a) * np.cos(e), np.sin(e)])
+        plane, points = Plane.through(-offset * normal, normal), surface.points[:2500]
+        distances = surface.distances(plane.images(points), rough=True)[0]
+        tiles = {
+            "the shape and the plane": picture(points, None, [plane]),
+            "its image, in orange": together(points, plane.images(points)),
+            "orange: the image is far off": picture(points, distances / 0.05),
+        }
+        return sheet(tiles, side=250), f"The symmetry distance is {distances.mean():.3f}."
+
+    angles = {"azimuth": slider(0, 180, 20, 5), "elevation": slider(-90, 90, 0, 5)}
+    return Explorer(draw, kind=choice(MIRRORED), **angles, offset=slider(-0.2, 0.2, 0, 0.02))
+
+
+def damages() -> Explorer:
+    """Cut a cloud and shake it; see the plane that is found, and the completed shape."""
+
+    def draw(kind: str, cut_percent: int, noise_percent: float, seed: int) -> View:
+        _, truth, whole = _example(kind)
+        points = damage(whole.points[:1500], cut_percent / 100, noise_percent / 100, seed)
+        surface = Surface.of(Shape(points))
+        plane = find_planes(surface)[0].moved(surface.frame)
+        added = complete(points, plane)[len(points) :]
+        tiles = {
+            "damaged": picture(points),
+            "its strongest plane": picture(points, None, [plane]),
+            "completed, in orange": together(points, added),
+        }
+        error = min(angle_error(plane, true) for true in truth.planes)
+        verdict = "" if plane.score >= MIN_SCORE else ", too low to be reported"
+        text = (
+            f"The score is {plane.score:.2f}{verdict}. It is {error:.1f} degrees from a true plane."
+        )
+        return sheet(tiles, side=250), text
+
+    amounts = {"cut_percent": slider(0, 60, 25, 5), "noise_percent": slider(0, 3, 0.5, 0.25)}
+    return Explorer(draw, kind=choice(MIRRORED), **amounts, seed=slider(0, 9, 0))
+
+
+def viewpoints() -> Explorer:
+    """Walk round an object and hide part of it; see what SymmetryNet makes of each view."""
+
+    def draw(kind: str, azimuth: int, elevation: int, occluder: float) -> View:
+        shape, truth, _ = _example(kind)
+        made = render(shape, truth, Camera(azimuth, elevation), occluder, side=96)
+        found = view_symmetries(made.view).above(MIN_VIEW_SCORE)
+        tiles = {
+            "depth": frame(made.view)["depth"],
+            "found": found.draw(),
+            "the points, from the side": from_the_side(found),
+        }
+        right, true = sum(hits(found, made.truth)), len(made.truth.all)
+        text = f"{right} of {len(found.all)} answers are right, and the object has {true}."
+        return sheet(tiles, side=250), f"{made.occlusion:.0%} is occluded. {text}"
+
+    place = {"azimuth": slider(0, 360, 30, 15), "elevation": slider(0, 90, 30, 10)}
+    return Explorer(draw, kind=choice(KINDS), **place, occluder=slider(0, 1, 0, 0.1))

@@ -20,7 +20,11 @@ dependencies:
   - pillow-heif
   - tifffile
   - imagecodecs
+  - trimesh>=4.6
+  - charset-normalizer
+  - scikit-learn
+  - plotly>=6
   - pip
   - pip:
       - e2cnn==0.2.3
-      - --editable .
+      - --editable .[3d]

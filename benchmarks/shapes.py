@@ -15,13 +15,13 @@ from tqdm import tqdm
 from symlearn.shapes import Plane, RotationAxis, ShapeSymmetries, Surface, detect, read_shape
 from symlearn.shapes.geometric import pca_symmetries, scored
 from symlearn.shapes.inference import finished, network_for
-from symlearn.shapes.measures import angle_error, gte
+from symlearn.shapes.measures import angle_error, gte, is_close
 from symlearn.shapes.motions import motion, move, random_turn
 from symlearn.shapes.networks import mark_points, propose
 from symlearn.shapes.networks.ji_liu import ON_PLANE
 from symlearn.shapes.symmetries import Symmetry
 
-DEGREES, GAP, HOLDS, MOST = 5, 0.02, 0.01, 12
+HOLDS, MOST = 0.01, 12
 
 
 @dataclass
@@ -55,16 +55,8 @@ class Case:
 
     def is_right(self, symmetry: Symmetry) -> bool:
         """It matches a label or, since the labels are incomplete, it holds on a mesh."""
-        labelled = any(same(symmetry, true) for true in self.planes + self.others + self.axes)
+        labelled = any(is_close(symmetry, true) for true in self.planes + self.others + self.axes)
         return labelled or (len(self.shape.faces) > 0 and self.gaps(symmetry).mean() < HOLDS)
-
-
-def same(found: Symmetry, true: Symmetry) -> bool:
-    """Of one kind and order, and within 5 degrees and 0.02 of the size."""
-    foot = true.nearest(np.zeros(3))
-    alike = getattr(found, "order", 1) == getattr(true, "order", 1)
-    near = np.linalg.norm(found.nearest(foot) - foot) < GAP
-    return alike and near and angle_error(found, true) < DEGREES
 
 
 def measures(cases: list[Case], results: list[ShapeSymmetries]) -> Iterator[str]:
@@ -75,7 +67,9 @@ def measures(cases: list[Case], results: list[ShapeSymmetries]) -> Iterator[str]
         if known:
             right = [[case.is_right(s) for s in found] for case, found in known]
             p = np.mean([each for row in right for each in row] or [0])
-            r = np.mean([any(same(s, t) for s in f) for c, f in known for t in getattr(c, kind)])
+            r = np.mean(
+                [any(is_close(s, t) for s in f) for c, f in known for t in getattr(c, kind)]
+            )
             yield f"{kind} F {200 * p * r / max(p + r, 1e-9):.1f}"
             if kind == "planes":
                 yield f"top1 {100 * np.mean([any(row[:1]) for row in right]):.0f}"

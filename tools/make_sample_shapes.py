@@ -7,12 +7,9 @@ from symlearn.data.samples import FOLDER
 from symlearn.shapes import damage, generate
 
 if __name__ == "__main__":
-    for name, kind, seed in (
-        ("chair.obj", "chair", 0),
-        ("fan.stl", "fan", 0),
-        ("vase.ply", "vase", 0),
-    ):
-        mesh, _ = generate(kind, seed)
+    for name, seed in (("chair.obj", 1), ("fan.stl", 0), ("vase.ply", 0)):
+        mesh, _ = generate(name.partition(".")[0], seed)
         trimesh.Trimesh(mesh.vertices, mesh.faces).export(FOLDER / name)
-    points = generate("aircraft", 0)[0].sample(2500)[0]
-    np.savetxt(FOLDER / "broken_aircraft.xyz", damage(points, 0.2, 0.003, seed=3), "%.4f")
+    points = damage(generate("aircraft", 1)[0].sample(3000)[0], cut=0, noise=0.002)
+    heights = points @ [1, 0.2, 0]
+    np.savetxt(FOLDER / "broken_aircraft.xyz", points[heights < np.quantile(heights, 0.82)], "%.4f")

@@ -1,7 +1,5 @@
 """Find mirror axes and rotation centres in pictures."""
 
-import json
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from tqdm import tqdm
 from ..data import PictureError, picture_files
 from ..detector import MIN_SCORE, detect_files, export, load_detector
 from ..symmetries import Symmetries
-from .files import OVERLAY_SUFFIX, find_files, overlay_paths, write_overlay
+from .files import OVERLAY_SUFFIX, find_files, overlay_paths, report
 from .text import complain, printable
 
 
@@ -38,11 +36,7 @@ def run(options: Namespace) -> int:
             complain(found)
             failed = True
             continue
-        line = json.dumps({"file": str(file), **found.to_dict()})
-        tqdm.write(line if options.jsonl else table(file, found))
-        sys.stdout.flush()
-        if options.out:
-            write_overlay(overlays[file], found.draw())
+        report(file, found, None if options.jsonl else table(file, found), overlays.get(file))
     return int(failed)
 
 

@@ -1,8 +1,6 @@
 """Find mirror planes and rotation axes of 3D shapes, or of one object in an RGB-D frame."""
 
-import json
 import math
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
-from .files import OVERLAY_SUFFIX, find_files, overlay_paths, write_overlay
+from .files import OVERLAY_SUFFIX, find_files, overlay_paths, report
 from .text import complain, printable
 
 if TYPE_CHECKING:
@@ -67,11 +65,7 @@ def run(options: Namespace) -> int:
             complain(error)
             failed = True
             continue
-        line = json.dumps({"file": str(file), **found.to_dict()})
-        tqdm.write(line if options.jsonl else table(file, found))
-        sys.stdout.flush()
-        if options.out:
-            write_overlay(overlays[file], found.draw())
+        report(file, found, None if options.jsonl else table(file, found), overlays.get(file))
     return int(failed)
 
 

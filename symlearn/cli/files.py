@@ -1,10 +1,13 @@
-"""What both detecting commands do with files: find the inputs, and write a picture of each."""
+"""What both detecting commands do with files: find the inputs, and report on each."""
 
+import json
+import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from PIL import Image
+from tqdm import tqdm
 
 from ..viz.overlay import jpeg_bytes
 from .text import complain
@@ -45,7 +48,10 @@ def overlay_paths(files: list[Path], folder: Path | None) -> dict[Path, Path]:
     return paths
 
 
-def write_overlay(path: Path, picture: Image.Image) -> None:
-    """Replace the file, and never write through a link."""
-    path.unlink(missing_ok=True)
-    path.write_bytes(jpeg_bytes(picture))
+def report(file: Path, found: Any, table: str | None, overlay: Path | None) -> None:
+    """Print a result's table, or else its JSON line, and draw it if there is a place for that."""
+    tqdm.write(table or json.dumps({"file": str(file), **found.to_dict()}))
+    sys.stdout.flush()
+    if overlay:
+        overlay.unlink(missing_ok=True)  # never write through a link
+        overlay.write_bytes(jpeg_bytes(found.draw()))

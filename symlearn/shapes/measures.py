@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .data import Surface
+from .data import Surface, centered
 from .geometric.families import belongs
 from .motions import Array
 from .symmetries import Plane, RotationAxis, ShapeSymmetries, Symmetry
@@ -50,6 +50,14 @@ def dense_error(found: Symmetry, truth: Symmetry, points: Array) -> float:
     return float(np.linalg.norm(found.images(points) - truth.images(points), axis=1).mean() / reach)
 
 
+def is_close(found: Symmetry, truth: Symmetry) -> bool:
+    """Of one kind and order, within 5 degrees and 0.02 at the centre, for a shape of size 1."""
+    foot = truth.nearest(np.zeros(3))
+    alike = getattr(found, "order", None) == getattr(truth, "order", None)
+    near = bool(np.linalg.norm(found.nearest(foot) - foot) < 0.02)
+    return alike and near and angle_error(found, truth) < 5
+
+
 def hits(
     found: ShapeSymmetries,
     truth: ShapeSymmetries,
@@ -83,13 +91,17 @@ def _nearest_copy(true: Symmetry, answer: Symmetry, truth: ShapeSymmetries) -> S
     return true
 
 
-def f_score(right: float, reported: float, true: float) -> float:
-    """The harmonic mean of precision and recall, from three counts.
+def f_score(results: Sequence[ShapeSymmetries], truths: Sequence[ShapeSymmetries]) -> float:
+    """The harmonic mean of precision and recall over some shapes, by :func:`is_close`.
 
-    >>> f_score(right=3, reported=4, true=6)
-    0.6
+    Each truth's ``points`` give the shape's centre and size.
     """
-    return 2 * right / max(reported + true, 1)
+    right = total = 0
+    for found, truth in zip(results, truths, strict=True):
+        into = np.linalg.inv(centered(np.asarray(truth.points))[1])
+        right += sum(hits(found.moved(into), truth.moved(into), is_close))
+        total += len(found.all) + len(truth.all)
+    return 2 * right / max(total, 1)
 
 
 def pr_curve(scores: Sequence[float], right: Sequence[bool], true: int) -> tuple[Array, Array]:

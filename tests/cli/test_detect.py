@@ -8,7 +8,7 @@ from PIL import Image
 
 from symlearn import detect, sample_photos
 from symlearn.cli import main
-from symlearn.cli.detect import overlay_paths
+from symlearn.cli.files import overlay_paths
 
 CRAB, PLATE = sample_photos()["crab"], sample_photos()["plate"]
 
@@ -65,7 +65,7 @@ def test_overlays_beside_the_inputs_change_none_and_do_not_collide_or_pile_up(tm
 
 def test_an_overlay_never_takes_the_name_of_an_input():
     files = [Path("A.png"), Path("a.jpg"), Path("a.symmetries.jpg")]
-    names = [path.name for _, path in overlay_paths(files, Path())]
+    names = [path.name for path in overlay_paths(files, Path()).values()]
     assert len({name.lower() for name in names} | {"a.symmetries.jpg"}) == 4
 
 

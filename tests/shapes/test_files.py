@@ -8,7 +8,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from symlearn.shapes import ShapeError, detect, read_shape, sample_shapes
-from symlearn.shapes.data import files
+from symlearn.shapes.data import files, formats
 
 BRICK = trimesh.creation.box([1, 2, 3])
 POINTS = np.array([[0.5, 1, 2], [3, 4.25, 5], [6, 7, -8.5], [1, 0, 0], [0, 2, 0]])
@@ -38,11 +38,15 @@ MESHES = {
     "solid header.stl": b"solid, though binary".ljust(80) + export("stl")[80:],
     "glued.off": export("off").replace(b"OFF\n", b"OFF"),
     "quads.obj": QUADS,
+    "returns.obj": QUADS.replace("\n", "\r"),
     "bom.obj": codecs.BOM_UTF8 + QUADS.encode(),
     "latin.obj": b"# caf\xe9\r\nmtllib gone.mtl\r\nusemtl a\r\n"
     + QUADS.replace("\n", "\r\n").encode(),
     "bom.stl": codecs.BOM_UTF8 + export("stl_ascii"),
     "latin.stl": export("stl_ascii").replace(b"solid", b"solid caf\xe9", 1),
+    "padded.stl": export("stl") + b"\r\n",
+    "latin.ply": export("ply").replace(b"comment ", b"comment caf\xe9 "),
+    "commented.off": export("off").replace(b"OFF\n", b"OFF\n# 70 80\n\n"),
     "textured.ply": export("ply").replace(b"element v", b"comment TextureFile gone.png\nelement v"),
 }
 
@@ -96,6 +100,8 @@ BAD = {
     "wide.obj": (QUADS.encode("utf-16"), "UTF-8"),
     "commas.xyz": ("1,5 2,5 3,5\n" * 5, "decimal commas"),
     "commas later.xyz": ("0;0;0\n" + "1,5;2,5;3,5\n" * 5, "decimal commas"),
+    "order.xyz": ("Y X Z\n" + "1 2 3\n", "columns are y, x, z"),
+    "gap.xyz": ("1,2,3,9\n4,,6,9\n", "row 1"),
     "same.xyz": ("1 2 3\n" * 9, "different points"),
     "inf.xyz": ("1 2 3\n4 5 inf\n", "infinite"),
     "a.fbx": ("1 2 3", "not one of"),
@@ -119,7 +125,7 @@ def test_a_bad_array_is_refused(array):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ELEMENTS"])
 def test_input_above_a_limit_is_refused(limit, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, limit, 10)
+    monkeypatch.setattr(files if limit == "MAX_BYTES" else formats, limit, 10)
     with pytest.raises(ShapeError, match="above the limit"):
         read_shape(saved(tmp_path, "a.ply", export("ply")))
 

@@ -11,7 +11,16 @@ from scipy.stats import kstest
 from symlearn.shapes import KINDS, Plane, RotationAxis, Shape, ShapeSymmetries, Surface, generate
 from symlearn.shapes.data import closest_grid, damage, voxelize
 from symlearn.shapes.data.parts import BOX, placed
-from symlearn.shapes.measures import angle_error, best_f1, dense_error, gte, hits, pr_curve, sde
+from symlearn.shapes.measures import (
+    angle_error,
+    best_f1,
+    dense_error,
+    f_score,
+    gte,
+    hits,
+    pr_curve,
+    sde,
+)
 from symlearn.shapes.motions import motion, move, random_turn
 
 X, Y, Z = np.eye(3)
@@ -113,3 +122,11 @@ def test_a_curve_by_hand_with_a_tie():
     assert_allclose([recall, precision], [[0.25, 0.5, 0.5], [1, 2 / 3, 0.5]])
     assert best_f1(recall, precision) == pytest.approx(4 / 7)
     assert best_f1(*pr_curve([], [], 3)) == 0
+
+
+def test_f_by_hand():
+    axis, points = RotationAxis.through(ORIGIN, Z, 4), 50 * np.array([X, -X])
+    truth = ShapeSymmetries([Plane.through(ORIGIN, X), Plane.through(ORIGIN, Y)], [axis], points)
+    planes = [Plane.through(1.9 * X, X), Plane.through(2.1 * Y, Y)]
+    found = ShapeSymmetries(planes, [RotationAxis.through(ORIGIN, Z, 2)])
+    assert f_score([found], [truth]) == pytest.approx(1 / 3) and f_score([truth], [truth]) == 1

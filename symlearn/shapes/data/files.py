@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +12,12 @@ from torch import Tensor
 from ...data.files import visible_files
 from ...data.samples import FOLDER
 from ..motions import Array
+from .formats import ShapeError, check_count, prepared, table
 from .shape import Shape
 
 SUFFIXES = (".obj", ".ply", ".stl", ".off", ".glb", ".xyz")
-MAX_BYTES, MAX_ELEMENTS, MIN_POINTS = 300_000_000, 5_000_000, 4
+MAX_BYTES, MAX_COORDINATE, MIN_POINTS = 300_000_000, 1e35, 4
 Source = str | os.PathLike[str] | Shape | trimesh.Geometry | Array | Tensor
-
-
-class ShapeError(ValueError):
-    """A shape or a view that cannot be used. The message gives the cause, and the file if any."""
 
 
 def shape_files(folder: Path) -> list[Path]:
@@ -65,45 +61,11 @@ def _from_file(path: Path) -> Shape:
         raise ShapeError(f"not one of {', '.join(SUFFIXES)}")
     if not 0 < size <= MAX_BYTES:
         raise ShapeError(f"above the limit of {MAX_BYTES // 10**6} MB" if size else "empty")
-    if suffix in (".ply", ".stl", ".glb"):
-        contents = path.read_bytes()
-    else:
-        text = path.read_text("utf-8-sig", "replace")  # only names and comments are not ASCII
-        if "\0" in text:
-            raise ShapeError("not plain text: save it as UTF-8")
-        if suffix == ".xyz":
-            return _cloud(_table(text))
-        contents = text.encode()
-    _check_whole(contents)
+    contents = prepared(path.read_bytes(), suffix)
+    if suffix == ".xyz":
+        return Shape(table(contents.decode()))
     options: dict[str, Any] = {"process": False, "skip_materials": True, "fix_texture": False}
     return _from_scene(trimesh.load_scene(io.BytesIO(contents), suffix[1:], **options))
-
-
-def _check_whole(contents: bytes) -> None:
-    """Refuse a text OFF or PLY with fewer lines than it announces, which trimesh would half read."""
-    head = re.sub(rb"#.*", b"", contents[:20_000])
-    if counts := re.match(rb"\s*C?N?OFF\s*(\d+)\s+(\d+)", head):
-        wanted = int(counts[1]) + int(counts[2]) + 1 + (b"\n" in counts[0].strip())
-    elif header := re.match(rb"(?s)ply\s+format ascii.*?end_header", head):
-        elements = re.findall(rb"(?m)^element \w+ (\d+)", header[0])
-        wanted = sum(map(int, elements)) + len(header[0].splitlines())
-    else:
-        return
-    if contents.rstrip().count(b"\n") + 1 < wanted:
-        raise ShapeError("cut short: it has fewer lines than its header announces")
-
-
-def _table(text: str) -> Array:
-    """The numbers of an XYZ file, from the first line that starts with three of them."""
-    number = r"[-+]?(?:[\d.][\d.,e+-]*|nan|inf)"
-    first = re.search(rf"^[ \t]*{number}[ \t;,]+{number}[ \t;,]+{number}.*", text, re.M | re.I)
-    if not first:
-        raise ShapeError("no line starts with three numbers")
-    rows = text[first.start() :]
-    if "," in rows and (line := re.search(r"^(?=.*\d,\d).*\d[ \t;]+[-\d].*", rows, re.M)):
-        raise ShapeError(f"{line[0][:60]!r} has decimal commas: save it with decimal points")
-    rows = rows.replace(",", " ").replace(";", " ")
-    return np.loadtxt(io.StringIO(rows), usecols=(0, 1, 2), ndmin=2)
 
 
 def _cloud(array: Array) -> Shape:
@@ -118,30 +80,27 @@ def _from_scene(scene: trimesh.Scene) -> Shape:
     """The meshes of a scene or, if it has none, its clouds."""
     nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
     parts = [(scene.geometry[name], place) for place, name in nodes]
-    meshes = [(g, place) for g, place in parts if len(getattr(g, "faces", ()))]
-    _check_count(sum(max(len(g.vertices), len(getattr(g, "faces", ()))) for g, _ in parts))
-    if meshes:
+    if meshes := [(g, place) for g, place in parts if len(getattr(g, "faces", ()))]:
+        check_count(sum(max(len(g.faces), len(g.vertices) // 3) for g, _ in meshes))
         return Shape.join([Shape(g.vertices, g.faces).moved(place) for g, place in meshes])
-    if not parts:
+    if not (count := sum(len(g.vertices) for g, _ in parts)):
         raise ShapeError("it holds no points or faces: it is empty, damaged or cut short")
+    check_count(count)
     return Shape.join([Shape(g.vertices).moved(place) for g, place in parts])
 
 
-def _check_count(count: int) -> None:
-    if count > MAX_ELEMENTS:
-        raise ShapeError(f"{count:,} points or faces is above the limit of {MAX_ELEMENTS:,}")
-
-
 def _checked(shape: Shape) -> Shape:
-    _check_count(max(len(shape.vertices), len(shape.faces)))
+    check_count(len(shape.faces) or len(shape.vertices))
     shape = Shape(np.asarray(shape.vertices, float), np.asarray(shape.faces))
-    if not np.isfinite(shape.vertices).all():
-        raise ShapeError("some coordinates are NaN or infinite")
+    if shape.vertices.shape[1:] != (3,) or shape.faces.shape[1:] != (3,):
+        raise ShapeError("each vertex needs three coordinates, and each face three corners")
+    if not (np.abs(shape.vertices) < MAX_COORDINATE).all():
+        raise ShapeError(f"some coordinates are NaN, infinite, or beyond {MAX_COORDINATE:g}")
     if len(shape.faces):
         if shape.faces.min() < 0 or shape.faces.max() >= len(shape.vertices):
             raise ShapeError("a face names a vertex that does not exist")
         if not shape.face_vectors().any():
             raise ShapeError("its faces have no area")
-    elif len(shape.sample(1000)[0] if len(shape.vertices) else ()) < MIN_POINTS:
+    elif len(np.unique(shape.vertices[:: 1 + len(shape.vertices) // 5000], axis=0)) < MIN_POINTS:
         raise ShapeError(f"a cloud needs at least {MIN_POINTS} different points")
     return shape

@@ -107,12 +107,15 @@ def _metres(depths: Array, scale: float | None) -> Array:
 
 
 def _object(labels: Array, value: int | None) -> Array:
+    labels = np.nan_to_num(labels)
     values = np.unique(labels[labels != 0]).tolist()
     listed = ", ".join(map(str, values[:10])) + ", ..." * (len(values) > 10)
     if not values:
         raise ShapeError("the mask is empty")
     if value is None and len(values) > 1:
-        raise ShapeError(f"the mask holds several objects: give a mask value, one of {listed}")
+        raise ShapeError(
+            f"the mask marks several objects or shades: give a mask value, one of {listed}"
+        )
     if value is not None and value not in values:
         raise ShapeError(f"the mask is empty for the value {value}: it holds {listed}")
     return labels == (values[0] if value is None else value)

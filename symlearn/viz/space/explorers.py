@@ -23,7 +23,7 @@ MIRRORED = ("chair", "table", "aircraft", "vehicle", "tool", "creature")
 
 @cache
 def _example(kind: str) -> tuple[Shape, ShapeSymmetries, Surface]:
-    shape, truth = generate(kind)
+    shape, truth = generate(kind, 1)
     return shape, truth, Surface.of(shape)
 
 

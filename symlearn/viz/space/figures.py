@@ -7,21 +7,22 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.patches import Circle, Patch
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ...shapes.data import Shape
+from ...shapes.data.parts import BOX
 from ...shapes.measures import best_f1
-from ...shapes.motions import Array
+from ...shapes.motions import Array, unit
 from ...shapes.symmetries import ShapeSymmetries, Symmetry
 from ...shapes.views import Camera, Space, View
 from ...shapes.views.space import EXTENT, SIDE
 from .. import figures
 from ..style import AMOUNTS, PALETTE, Plot, label, legend, panels
-from .stills import still
+from .stills import LIGHT, MARK, still
 
 Cloud = Any
 """An array or a tensor of shape (n, 3)."""
-GREY, MARK = "#999999", PALETTE[1]
+GREY = "#CCCCCC"
 
 
 def picture(
@@ -42,13 +43,27 @@ def picture(
 
 
 def together(
-    cloud: Cloud, marked: Cloud, symmetries: Sequence[Symmetry] = (), side: int = 300
+    cloud: Cloud, marked: Cloud, symmetries: Sequence[Symmetry] = (), bold: bool = False
 ) -> Image.Image:
-    """A cloud in grey, and more points in orange."""
+    """A cloud in grey, and more points in orange. A few may be ``bold``: large, and in front."""
+    if bold:
+        return still(ShapeSymmetries.of(symmetries, np.asarray(cloud, float)), 300, dots=marked)
     values = np.repeat([0, 1], [len(cloud), len(marked)])
-    return picture(
-        np.concatenate([np.asarray(cloud), np.asarray(marked)]), values, symmetries, side
-    )
+    return picture(np.concatenate([np.asarray(cloud), np.asarray(marked)]), values, symmetries)
+
+
+def cubes(voxels: Array) -> Image.Image:
+    """The voxels that are set, as cubes."""
+    matrix, cells = Camera(35, 30).matrix, np.argwhere(voxels)
+    corners = (cells[:, None, None] + BOX.vertices[BOX.faces] / 2) @ matrix.T
+    normals = unit(BOX.face_vectors()) @ matrix.T
+    flat = corners[..., :2] - corners[..., :2].mean(axis=(0, 1, 2))
+    flat, shades = 300 + 280 * flat / np.abs(flat).max(), 100 + 120 * np.abs(normals @ LIGHT)
+    draw = ImageDraw.Draw(image := Image.new("L", (600, 600), "white"))
+    for triangles in flat[np.argsort(-cells @ matrix[2])]:
+        for face in np.flatnonzero(normals[:, 2] < 0):
+            draw.polygon(triangles[face].tolist(), int(shades[face]))
+    return image.reduce(2).convert("RGB")
 
 
 def gallery(items: Mapping[str, Any], columns: int = 4) -> Plot:
@@ -75,7 +90,9 @@ def from_the_side(found: ShapeSymmetries, side: int = 300) -> Image.Image:
 
 
 def _on_disc(directions: Array) -> Array:
-    return (directions * np.where(directions[..., 2:] < 0, -1, 1))[..., :2].T
+    """Lambert's map of the half sphere, which keeps areas."""
+    upper = directions * np.where(directions[..., 2:] < 0, -1, 1)
+    return (upper[..., :2] / np.sqrt(1 + upper[..., 2:])).T
 
 
 def direction_map(
@@ -86,13 +103,13 @@ def direction_map(
     order = np.argsort(np.asarray(values))
     x, y = _on_disc(directions[order])
     dots = panel.scatter(x, y, s=22, c=np.asarray(values)[order], cmap=AMOUNTS)
-    panel.add_patch(Circle((0, 0), 1, fill=False, color=GREY))
+    panel.add_patch(Circle((0, 0), 1, color="0.6", zorder=0))
     if truth:
         x, y = _on_disc(np.array([symmetry.direction for symmetry in truth]))
         panel.scatter(x, y, s=330, c="none", edgecolors=MARK, linewidths=2)
     panel.set(aspect=1, xlim=(-1.15, 1.15), ylim=(-1.15, 1.15))
     figure.colorbar(dots, label=name)
-    label(panel, x="x of the direction", y="y of the direction")
+    label(panel, x="tilt towards x", y="tilt towards y")
     return figure
 
 

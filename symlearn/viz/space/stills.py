@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.spatial import KDTree
 
 from ...shapes.data import centered
-from ...shapes.motions import Array, across, turn
+from ...shapes.data.shape import fitted_normals
+from ...shapes.motions import Array, across, move, turn
 from ...shapes.symmetries import RotationAxis, ShapeSymmetries, Symmetry
 from ...shapes.views import Camera
 from ..overlay import AXIS_COLOR, CENTER_COLOR
 
 PLANE_COLOR, EDGE_COLOR, LINE_COLOR = AXIS_COLOR, "#B58900", "#0072B2"
 """Mirrors are yellow and turns are blue, as on photos."""
-MOST = 12
+LIGHT = np.array([-0.35, -0.7, -0.62])
+MARK, MOST = "#D55E00", 12
 
 
 def outline(symmetry: Symmetry, points: Array) -> Array:
@@ -38,36 +42,53 @@ def still(
     side: int = 420,
     colors: Array | None = None,
     camera: Camera | None = None,
+    dots: Any = (),
 ) -> Image.Image:
-    """The result's points, grey or in RGB ``colors`` from 0 to 1; or its view's colour picture."""
+    """The result's points, grey or in RGB ``colors`` from 0 to 1; or its view's colour picture.
+
+    ``dots`` are more points, which are drawn large and in front.
+    """
     if found.view is not None and camera is None:
         return on_picture(found)
-    points, frame = centered(drawn_points(found))
+    points, frame = centered(drawn_points(found) if colors is None else np.asarray(found.points))
     found = replace(found, view=None).moved(np.linalg.inv(frame))
-    matrix, scale = (camera or Camera(35, 22)).matrix, 2 * side * 0.8
+    matrix = (camera or Camera(35, 30)).matrix
+    everything = np.concatenate([points, *(outline(s, points) for s in found.all)]) @ matrix[:2].T
+    low, high = np.quantile(everything, [0.002, 0.998] if not found.all else [0, 1], axis=0)
+    scale = 1.8 * side / (high - low).max()
 
     def project(places: Array) -> Array:
-        return scale * (places @ matrix.T)[:, :2] + side
+        return scale * (places @ matrix[:2].T - (low + high) / 2) + side
 
-    depth = points @ matrix[2]
-    light = np.interp(depth, [depth.min(), depth.max() + 1e-9], [0.25, 0.85])[:, None]
-    colors = light * np.ones(3) if colors is None else colors * (0.7 + 0.35 * light)
-    canvas, order = np.full((2 * side, 2 * side, 3), 255, np.uint8), np.argsort(-depth)
-    radius = np.clip(0.5 * side / len(points) ** 0.5, 1.5, side / 50)
-    dot = np.argwhere(np.hypot(*np.indices((41, 41)) - 20) <= radius) - 20
-    x, y = (project(points)[order, None] + dot).clip(0, 2 * side - 1).astype(int).reshape(-1, 2).T
-    canvas[y, x] = np.repeat(255 * colors[order].clip(0, 1), len(dot), axis=0)
-    return _marked(Image.fromarray(canvas), found, project, LINE_COLOR).reduce(2)
+    light = np.abs(fitted_normals(points) @ (LIGHT @ matrix))[:, None]
+    colors = np.full(3, 0.8) if colors is None else colors
+    spacing = np.median(KDTree(points).query(points[:300], [3])[0])
+    radius = np.clip(0.9 * scale * spacing, 1.5, side / 55)
+    image = _splat(
+        project(points), points @ matrix[2], colors * (0.5 + 0.6 * light), radius, 2 * side
+    )
+    for place in project(move(np.linalg.inv(frame), np.asarray(dots).reshape(-1, 3))).tolist():
+        ImageDraw.Draw(image).circle(place, side / 40, MARK, "white")
+    return _marked(image, found, project, LINE_COLOR).reduce(2)
+
+
+def _splat(places: Array, depths: Array, colors: Array, radius: float, side: int) -> Image.Image:
+    """A disc for each point, painted from the back to the front."""
+    order, reach = np.argsort(-depths), int(radius)
+    disc = np.argwhere(np.hypot(*np.indices((2 * reach + 1,) * 2) - reach) <= radius) - reach
+    x, y = (places[order].astype(int)[:, None] + disc).clip(0, side - 1).reshape(-1, 2).T
+    owners = np.full((side, side), -1)
+    owners[y, x] = np.repeat(order, len(disc))
+    palette = np.vstack([255 * colors.clip(0, 1), [255, 255, 255]]).astype(np.uint8)
+    return Image.fromarray(palette[owners])
 
 
 def on_picture(found: ShapeSymmetries) -> Image.Image:
     """The colour picture of a result's view, with its planes and axes in perspective."""
     assert found.view is not None
     view, picture = found.view, Image.fromarray(found.view.color)
-    scale = max(2, 1000 // max(picture.size))
-    large = picture.resize(
-        (scale * picture.width, scale * picture.height), Image.Resampling.BICUBIC
-    )
+    scale = 2 * np.clip(max(picture.size), 500, 1600) / max(picture.size)
+    large = picture.resize((round(scale * picture.width), round(scale * picture.height)))
 
     def project(places: Array) -> Array:
         return scale * (view.project(np.maximum(places, [-np.inf, -np.inf, 1e-4])) + 0.5)
@@ -100,7 +121,8 @@ def _marked(
 
 
 def drawn_points(found: ShapeSymmetries) -> Array:
-    """The points that a result is drawn on."""
+    """The points that a result is drawn on, without far strays, which would shrink the picture."""
     if found.points is None:
         raise ValueError("this result has no points to be drawn on")
-    return found.points
+    gaps = np.linalg.norm(found.points - np.median(found.points, axis=0), axis=1)
+    return found.points[gaps <= 1.3 * np.quantile(gaps, 0.97)]

@@ -1,0 +1,67 @@
+"""What a file needs before trimesh gets it, and the plain table of an XYZ file."""
+
+import io
+import re
+
+import numpy as np
+
+from ..motions import Array
+
+MAX_ELEMENTS = 5_000_000
+
+
+class ShapeError(ValueError):
+    """A shape or a view that cannot be used. The message gives the cause, and the file if any."""
+
+
+def check_count(count: int) -> None:
+    """Refuse more faces, or more points of a cloud, than the limit."""
+    if count > MAX_ELEMENTS:
+        raise ShapeError(f"{count:,} faces or points is above the limit of {MAX_ELEMENTS:,}")
+
+
+def prepared(contents: bytes, suffix: str) -> bytes:
+    """A file's contents, without what trimesh trips on. Refuses one that it would half read."""
+    if suffix == ".stl":  # a binary one may be padded at the end
+        end = 84 + 50 * int.from_bytes(contents[80:84], "little")
+        return contents[:end] if end <= len(contents) < end + 50 else contents
+    if suffix == ".ply":
+        header, mark, body = contents.partition(b"end_header")
+        header = header.decode("utf-8-sig", "replace").encode()
+        if b"format ascii" in header:
+            _check_lines(re.findall(rb"(?m)^element \w+ (\d+)", header), body)
+        return header + mark + body
+    if suffix != ".glb":  # only names and comments are not ASCII
+        contents = io.TextIOWrapper(io.BytesIO(contents), "utf-8-sig", "replace").read().encode()
+        if b"\0" in contents:
+            raise ShapeError("not plain text: save it as UTF-8")
+    if suffix == ".obj":
+        check_count(contents.count(b"\nf ") or contents.count(b"\nv "))
+    if suffix == ".off" and (head := re.search(rb"OFF(?:\s|#.*)*(\d+)\s+(\d+)", contents[:9999])):
+        _check_lines(list(head.groups()), contents[head.end() :])
+    return contents
+
+
+def _check_lines(counts: list[bytes], rest: bytes) -> None:
+    """After the header's last line, there must be one for each element that it announces."""
+    check_count(max(map(int, counts), default=0))
+    if rest.rstrip().count(b"\n") < sum(map(int, counts)):
+        raise ShapeError("cut short: it has fewer lines than its header announces")
+
+
+def table(text: str) -> Array:
+    """The x, y and z of each row, from the first line that starts with three numbers."""
+    number = r"[-+]?(?:[\d.][\d.,e+-]{0,40}|nan|inf)"
+    first = re.search(rf"^[ \t]*{number}[ \t;,]+{number}[ \t;,]+{number}", text, re.M | re.I)
+    if not first:
+        raise ShapeError("no line starts with three numbers")
+    rows = text[first.start() :]
+    check_count(rows.count("\n"))
+    if "," in rows and (line := re.search(r"^(?=.*\d,\d).*\d[ \t;]+[-\d].*", rows, re.M)):
+        raise ShapeError(f"{line[0][:60]!r} has decimal commas: save it with decimal points")
+    names = re.findall(r"\b[xyz]\b", text[: first.start()].rstrip().rpartition("\n")[2].lower())
+    if len(set(names)) == len(names) == 3 and names != ["x", "y", "z"]:
+        raise ShapeError(f"its columns are {', '.join(names)}: put them in the order x, y, z")
+    separator = next((mark for mark in ";," if mark in first[0].rstrip(",")), None)
+    lines = (line for line in rows.splitlines() if line.strip(" \t;,"))
+    return np.loadtxt(lines, delimiter=separator, usecols=(0, 1, 2), ndmin=2)

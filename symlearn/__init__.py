@@ -8,7 +8,7 @@ from .detector import WeightsError, detect, load_detector
 from .groups import assert_equivariant, equivariance_error
 from .symmetries import Axis, Center, Symmetries
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -26,3 +26,6 @@ def test_the_wheel_detects_outside_the_checkout(tmp_path):
     assert (tmp_path / "copy/notebooks/09_training.ipynb").exists()
     line = run(tmp_path / "site/bin/symlearn", "detect", photo, "--jsonl")
     assert json.loads(line)["axes"] == detect(sample_photos()["crab"]).to_dict()["axes"] != []
+    chair = tmp_path / "copy/data_samples/chair.obj"
+    line = run(tmp_path / "site/bin/symlearn", "detect3d", chair, "--method=prs-net", "--jsonl")
+    assert abs(json.loads(line)["planes"][0]["normal"][0]) > 0.999

@@ -22,8 +22,9 @@ pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no Chromium o
 
 @pytest.fixture
 def address(tmp_path):
-    """That of a notebook with two explorers, on a server of its own."""
+    """That of a notebook with two explorers and a shape, on a server of its own."""
     sources = ("from symlearn import viz\nviz.kernel_basis()", "viz.uploader()")
+    sources += ("from symlearn import shapes\nshapes.detect(shapes.sample_shapes()['chair'])",)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "try.ipynb")
@@ -50,7 +51,7 @@ def address(tmp_path):
         server.wait(60)
 
 
-def test_move_a_slider_and_upload_a_photo(address):
+def test_move_a_slider_upload_a_photo_and_turn_a_shape(address):
     photo, name = sample_photos()["hawa_mahal"], "<b>$1 and $2.jpg"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
@@ -84,4 +85,18 @@ def test_move_a_slider_and_upload_a_photo(address):
             page.get_by_text("the JSON").click()
         assert json.loads(download.value.path().read_text())["axes"] == axes != []
         expect(pictures).to_have_count(2)
+
+        expect(page.get_by_text("plane, ")).to_be_visible()
+        plot = page.locator(".js-plotly-plot")
+        eye = "plot => plot._fullLayout.scene.camera.eye.x"
+        before = plot.evaluate(eye)
+        plot.drag_to(
+            plot,
+            source_position={"x": 300, "y": 200},
+            target_position={"x": 450, "y": 220},
+            steps=5,
+        )
+        page.wait_for_function(
+            f"x => ({eye})(document.querySelector('.js-plotly-plot')) != x", arg=before
+        )
         browser.close()

@@ -49,8 +49,8 @@ class Shape:
         return (weights @ self.vertices[self.faces[chosen]])[:, 0], unit(vectors[chosen])
 
 
-def fitted_normals(points: Array, neighbours: int = 12) -> Array:
-    """For each point, the direction in which its nearest neighbours spread least."""
-    near = points[KDTree(points).query(points, range(1, min(neighbours, len(points)) + 1))[1]]
+def fitted_normals(points: Array) -> Array:
+    """For each point, the direction in which its 12 nearest neighbours spread least."""
+    near = points[KDTree(points).query(points, range(1, min(12, len(points)) + 1))[1]]
     near = near - near.mean(axis=1, keepdims=True)
     return np.linalg.eigh(near.swapaxes(1, 2) @ near)[1][..., 0]

@@ -11,6 +11,8 @@ from .prs_net import Planes, Quaternions
 
 Points = Float[Tensor, "batch point 3"]
 Images = Float[Tensor, "batch answer point 3"]
+SAMPLES = 200
+"""The points of each shape whose images are measured."""
 REGULARITY = 0.1
 """The weight of the regulariser, beside distances that are means over the points."""
 
@@ -59,14 +61,14 @@ def regularizer(vectors: Float[Tensor, "batch 3 3"]) -> Float[Tensor, " batch"]:
 
 
 def prs_losses(
-    planes: Planes, quaternions: Quaternions, closest: ClosestPoints, samples: int = 200
+    planes: Planes, quaternions: Quaternions, closest: ClosestPoints
 ) -> dict[str, Tensor]:
     """Each term of the loss, as a mean over the batch.
 
     The quaternions' vector parts are not normalised, so the regulariser also pulls each angle to
     a half turn. Otherwise they would all shrink to no turn at all, which suits every shape.
     """
-    points = closest.points[:, :samples]
+    points = closest.points[:, :SAMPLES]
     alike = regularizer(planes[..., :3]) + regularizer(quaternions[..., 1:])
     return {
         "planes": symmetry_distance(reflect(points, planes), closest).sum(dim=1).mean(),

@@ -8,7 +8,7 @@ import torch
 from ..geometric import refine
 from ..motions import Array
 from ..symmetries import Plane, RotationAxis, Symmetry
-from ..views import HIDDEN, Sight, Space
+from ..views import HIDDEN, Sight, Space, mirrored
 from .symmetrynet import ORDERS, SLOTS, SymmetryNet
 
 VOTERS, EPS, LEAST = 100, 0.1, 0.04
@@ -27,13 +27,10 @@ def cast_votes(network: SymmetryNet, sight: Sight) -> dict[str, Array]:
     """
     some = np.random.default_rng(0).choice(len(sight.points), 600)
     picture, pixels = sight.picture / np.float32(255), sight.pixels[some].astype(int)
-    cloud, side = np.hstack([sight.points, sight.normals])[some], picture.shape[-1]
     flip = np.array([[1, 1, 1], [-1, 1, 1]], np.float32)[:, None]
-    inputs = (
-        np.stack([picture, picture[..., ::-1]]),
-        cloud * np.tile(flip, 2),
-        np.stack([pixels, pixels + side - 1 - 2 * (pixels % side)]),
-    )
+    clouds = np.hstack([sight.points, sight.normals])[some] * np.tile(flip, 2)
+    pictures, places = map(np.stack, zip((picture, pixels), mirrored(picture, pixels), strict=True))
+    inputs = pictures, clouds, places
     votes = network(*(torch.from_numpy(x).to(network.anchors.device) for x in inputs))
     both = {
         "weights": votes.logits.sigmoid().cpu().numpy() / VOTERS,

@@ -15,7 +15,7 @@ from ..geometric.families import facing
 from ..motions import Array, motion, random_turn, turn
 from ..networks.symmetrynet import ORDERS, Votes
 from ..networks.symmetrynet_loss import match, symmetrynet_losses
-from ..views import Camera, Render, Sight, render
+from ..views import Camera, Render, Sight, mirrored, render
 from .examples import Example
 from .task import Batch, ShapeTask, padded
 
@@ -76,9 +76,9 @@ class SymmetryNetTask(ShapeTask):
         sight, truth = prepared
         some = rng.choice(len(sight.points), self.network.config.points)
         picture, pixels = sight.picture[[*rng.permutation(3), 3]], sight.pixels[some].astype(int)
-        pose, side = turn(rng.normal(0, [0.03, 0.03, 0.1])), picture.shape[-1]
+        pose = turn(rng.normal(0, [0.03, 0.03, 0.1]))
         if rng.random() < 0.5:
-            picture, pixels = picture[..., ::-1], pixels + side - 1 - 2 * (pixels % side)
+            picture, pixels = mirrored(picture, pixels)
             pose = pose * [-1, 1, 1]
         scale, shift = rng.uniform(0.93, 1.07), rng.normal(0, 0.01, 3)
         points, places = (scale * x @ pose.T + shift for x in (sight.points[some], truth[:, 3:6]))

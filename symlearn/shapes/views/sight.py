@@ -62,6 +62,12 @@ class Sight:
         return Surface(self.points[order].astype(float), self.normals[order], self.frame)
 
 
+def mirrored(picture: Array, pixels: Array) -> tuple[Array, Array]:
+    """A sight's picture with left and right swapped, and where its points are in that."""
+    side = picture.shape[-1]
+    return picture[..., ::-1], pixels + side - 1 - 2 * (pixels % side)
+
+
 def _normals(points: Array, inside: Array) -> Array:
     """Normals that face the camera, from the mean steps between neighbouring pixels nearby."""
     down, right = np.zeros((2, *points.shape))

@@ -92,8 +92,8 @@ def damages() -> Explorer:
         )
         return sheet(tiles, side=250), text
 
-    amounts = {"cut_percent": slider(0, 60, 25, 5), "noise_percent": slider(0, 3, 0.5, 0.25)}
-    return Explorer(draw, kind=choice(MIRRORED), **amounts, seed=slider(0, 9, 0))
+    amounts = {"cut_percent": slider(0, 60, 20, 5), "noise_percent": slider(0, 3, 0.25, 0.25)}
+    return Explorer(draw, kind=choice(MIRRORED, 2), **amounts, seed=slider(0, 9, 4))
 
 
 def viewpoints() -> Explorer:

@@ -30,16 +30,15 @@ def picture(
     values: Any = None,
     symmetries: Sequence[Symmetry] = (),
     side: int = 300,
-    camera: Camera | None = None,
 ) -> Image.Image:
     """A result, a mesh or a cloud. ``values`` from 0 to 1 colour its points from grey to orange."""
     if not isinstance(item, ShapeSymmetries):
         points = item.sample(6000)[0] if isinstance(item, Shape) else np.asarray(item, float)
         item = ShapeSymmetries.of(list(symmetries), points)
     if values is None:
-        return still(item, side, None, camera)
+        return still(item, side)
     share = np.asarray(values, float).clip(0, 1)[:, None]
-    return still(item, side, (1 - share) * to_rgb(GREY) + share * to_rgb(MARK), camera)
+    return still(item, side, (1 - share) * to_rgb(GREY) + share * to_rgb(MARK))
 
 
 def together(

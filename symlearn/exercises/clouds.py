@@ -20,6 +20,7 @@ def _(f: Answer) -> None:
     expect_close(f(points.flip(0), layer), summary, "shuffling the points changes it.")
     doubled = torch.cat([points, points[:9]])
     expect_close(f(doubled, layer), summary, "repeating some points changes it: try a maximum.")
+    expect(not torch.equal(f(2 * points, layer), summary), "it should depend on the points.")
 
 
 def farthest_indices(points: Tensor, count: int) -> list[int]:

@@ -57,8 +57,8 @@ def matrices(
         names, end = [str(tick) for tick in ticks], most or np.abs(values).max()
         sns.heatmap(
             values.round(2) + 0, ax=panel, cmap=SIGNED, vmin=-end, vmax=end, cbar=False,
-            annot=max(values.shape) <= 5, square=True, linewidths=0.5 * (len(values) <= 16),
-            linecolor="0.85", xticklabels=names or False, yticklabels=names or False,
+            annot=sum(values.shape) <= 10, square=True, linewidths=0.5 * (len(values) <= 16),
+            linecolor="0.85", xticklabels=names or False, yticklabels=names[: len(values)] or False,
         )  # fmt: skip
         panel.tick_params(axis="y", rotation=0)
         label(panel, title)

@@ -178,6 +178,7 @@ def test_a_frame_reads_the_same_however_it_was_saved(tmp_path):
         ({"depth": np.ones((60, 80), "u1")}, "8 bits"),
         ({"depth": np.arange(14400.0).reshape(60, 80, 3)}, "in colour"),
         ({"depth": "gone.png"}, "gone.png: No such file"),
+        ({"color": "gone.jpg"}, "gone.jpg: No such file"),
         ({"depth_scale": -1}, "positive"),
     ],
 )

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from torch import Tensor
 
-from ...data import read_picture, to_image
+from ...data import PictureError, read_picture, to_image
 from ...data.files import check_pixel_count, decode, image_pixels
 from ...data.pictures import Source
 from ..data.files import ShapeError
@@ -70,7 +70,10 @@ def read_view(
     """
     camera = _camera(intrinsics)
     depths, labels = _plane(depth, "depth"), _plane(mask, "mask")
-    picture = read_picture(color, max(depths.shape))
+    try:
+        picture = read_picture(color, max(depths.shape))
+    except PictureError as error:
+        raise ShapeError(str(error)) from error
     sizes = [depths.shape[::-1], (picture.width, picture.height), labels.shape[::-1]]
     if len(set(sizes)) > 1:
         raise ShapeError(

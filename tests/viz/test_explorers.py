@@ -85,7 +85,7 @@ def test_the_captions_tell_the_truth():
         assert number(explorer) > 0.5 and number(choose(explorer, move_fibres=True)) == 0
     assert number(space.plane_loss()) > 0.02 > 0.003 > number(choose(space.plane_loss(), azimuth=0))
     explorer = EXPLORERS["shuffle_and_turn"]()
-    assert number(explorer) == 0 < number(choose(explorer, turn_by=90))
+    assert number(choose(explorer, turn_by=0)) == 0 < number(choose(explorer, turn_by=90))
     explorer = viz.matchings()
     assert number(explorer) > 0.9 and number(choose(explorer, degrees=60)) < 0.4
     assert (

@@ -46,7 +46,7 @@ def shuffle_and_turn(models: Mapping[str, Callable[[Tensor], Tensor]], cloud: Te
 
     controls = {
         "shuffle": slider(0, 9, 1),
-        "turn_by": slider(0, 180, 0, 15),
+        "turn_by": slider(0, 180, 60, 15),
         "about": choice("xyz"),
     }
     return Explorer(draw, **controls)
@@ -59,7 +59,7 @@ def plane_loss() -> Explorer:
         surface, (a, e) = _example(kind)[2], np.radians([azimuth, elevation])
         normal = np.array([np.cos(a) * np.cos(e), np.sin(a) * np.cos(e), np.sin(e)])
         plane, points = Plane.through(-offset * normal, normal), surface.points[:2500]
-        distances = surface.distances(plane.images(points), rough=True)[0]
+        distances = surface.distances(plane.images(points))[0]
         tiles = {
             "the shape and the plane": picture(points, None, [plane]),
             "its image, in orange": together(points, plane.images(points)),

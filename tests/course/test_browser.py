@@ -55,7 +55,7 @@ def test_move_a_slider_upload_a_photo_and_turn_a_shape(address):
     photo, name = sample_photos()["hawa_mahal"], "<b>$1 and $2.jpg"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 1300, "height": 1600})
+        page = browser.new_page(viewport={"width": 1300, "height": 1800})
         page.set_default_timeout(60_000)
         expect.set_options(timeout=120_000)
         page.goto(address)
@@ -88,7 +88,7 @@ def test_move_a_slider_upload_a_photo_and_turn_a_shape(address):
 
         expect(page.get_by_text("plane, ")).to_be_visible()
         plot = page.locator(".js-plotly-plot")
-        eye = "plot => plot._fullLayout.scene.camera.eye.x"
+        eye = "plot => plot._fullLayout.scene._scene.getCamera().eye.x"
         before = plot.evaluate(eye)
         plot.drag_to(
             plot,
@@ -97,6 +97,7 @@ def test_move_a_slider_upload_a_photo_and_turn_a_shape(address):
             steps=5,
         )
         page.wait_for_function(
-            f"x => ({eye})(document.querySelector('.js-plotly-plot')) != x", arg=before
+            f"x => Math.abs(({eye})(document.querySelector('.js-plotly-plot')) - x) > 0.3",
+            arg=before,
         )
         browser.close()

@@ -36,8 +36,8 @@ def turnable(found: ShapeSymmetries) -> Any:
             traces.append(go.Scatter3d(**places, mode="lines", line=line, name=name))
     eye = {"x": 1.7, "y": 1.7, "z": 1.1}
     scene = {"aspectmode": "data", "camera": {"eye": eye}}
-    margin = dict.fromkeys("lrtb", 0)
-    return go.Figure(traces, {"scene": scene, "height": 420, "margin": margin, "template": "none"})
+    layout = {"height": 420, "margin": dict.fromkeys("lrtb", 0), "legend": {"x": 0}}
+    return go.Figure(traces, {"scene": scene, "template": "none", **layout})
 
 
 def mime_bundle(found: ShapeSymmetries) -> dict[str, Any]:

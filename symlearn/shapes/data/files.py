@@ -1,5 +1,6 @@
 """Read a mesh or a point cloud from a file, a trimesh object or an array."""
 
+import gc
 import io
 import os
 from pathlib import Path
@@ -12,7 +13,7 @@ from torch import Tensor
 from ...data.files import visible_files
 from ...data.samples import FOLDER
 from ..motions import Array
-from .formats import ShapeError, check_count, prepared, table
+from .formats import ShapeError, check_count, corners, is_text_stl, prepared, table
 from .shape import Shape
 
 SUFFIXES = (".obj", ".ply", ".stl", ".off", ".glb", ".xyz")
@@ -64,8 +65,16 @@ def _from_file(path: Path) -> Shape:
     contents = prepared(path.read_bytes(), suffix)
     if suffix == ".xyz":
         return Shape(table(contents.decode()))
+    if suffix == ".stl" and is_text_stl(contents):
+        vertices = corners(contents)
+        return Shape(vertices, np.arange(len(vertices)).reshape(-1, 3))
     options: dict[str, Any] = {"process": False, "skip_materials": True, "fix_texture": False}
-    return _from_scene(trimesh.load_scene(io.BytesIO(contents), suffix[1:], **options))
+    restore = gc.enable if gc.isenabled() else gc.disable
+    gc.disable()  # it would walk the parser's millions of lists again and again
+    try:
+        return _from_scene(trimesh.load_scene(io.BytesIO(contents), suffix[1:], **options))
+    finally:
+        restore()
 
 
 def _cloud(array: Array) -> Shape:

@@ -1,4 +1,4 @@
-"""What a file needs before trimesh gets it, and the plain table of an XYZ file."""
+"""What a file needs before trimesh gets it, and the plain rows of XYZ and text STL files."""
 
 import io
 import re
@@ -47,6 +47,21 @@ def _check_lines(counts: list[bytes], rest: bytes) -> None:
     check_count(max(map(int, counts), default=0))
     if rest.rstrip().count(b"\n") < sum(map(int, counts)):
         raise ShapeError("cut short: it has fewer lines than its header announces")
+
+
+def is_text_stl(contents: bytes) -> bool:
+    """A binary one may begin with "solid" too, but its count of faces holds a zero byte."""
+    return b"solid" in contents[:84].lower() and b"\0" not in contents[80:84]
+
+
+def corners(contents: bytes) -> Array:
+    """Those of a text STL's triangles, in half the time and memory that trimesh takes."""
+    if not re.search(rb"end ?solid[^\r\n]*\W*\Z", contents[-999:].lower()):
+        raise ShapeError("cut short: it does not close with endsolid")
+    lines = io.TextIOWrapper(io.BytesIO(contents), "utf-8-sig", "replace")
+    rows = [line for line in map(str.lstrip, lines) if line.startswith(("vertex", "VERTEX"))]
+    check_count(len(rows) // 3)
+    return np.loadtxt(rows, usecols=(1, 2, 3), ndmin=2) if rows else np.empty((0, 3))
 
 
 def table(text: str) -> Array:

@@ -74,7 +74,10 @@ def with_order(axis: S, surface: Surface, rough: bool = False) -> S:
         return axis
     orders, points = np.array([*range(2, MAX_ORDER + 1), 0]), surface.points[: 80 if rough else 300]
     images = axis.turned(points, np.stack([allowed_angles(k, len(points)) for k in orders]))
-    error = np.minimum(surface.distances(images, rough)[0], FAR).mean(axis=1)
+    error = np.minimum(surface.distances(images, rough=True)[0], FAR).mean(axis=1)
+    if not rough:  # only the orders that stand a chance are worth measuring exactly
+        close = error <= 1.5 * error.min() + 0.004
+        error[close] = np.minimum(surface.distances(images[close])[0], FAR).mean(axis=1)
     best, round_ = error.min(), error[-1]
     if round_ <= 1.3 * best + 0.002:
         return replace(axis, order=0)

@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,12 @@ def test_the_index_has_every_equation_and_names_real_code():
     assert sorted(int(number) for cell in cells for number in cell.split(",")) == list(range(1, 24))
     for name in re.findall(r"`[\w.]*?(\w+)`", index):
         assert f"`{name}(" in reference, name
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/shapes.md"])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data_samples", tmp_path / "data_samples")
+    monkeypatch.chdir(tmp_path)
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+        exec(code, names := {})
+        assert any(names["found"].to_dict().get(kind) for kind in ("axes", "planes"))

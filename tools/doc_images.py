@@ -1,14 +1,31 @@
-"""Draw the pictures in docs/images, from the sample photos and procedural scenes."""
+"""Draw the pictures in docs/images, from the samples and from generated scenes and shapes."""
 
 from itertools import islice
 from pathlib import Path
 
-from symlearn import detect, sample_photos, viz
+from symlearn import detect, sample_photos, shapes, viz
 from symlearn.data import scene_stream
 from symlearn.evaluation import compare_scenes
+from symlearn.shapes.views import Camera, render
 from symlearn.viz.sheets import sheet
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
+
+
+def draw_shapes() -> None:
+    """Write the README's strip of shapes."""
+    files = shapes.sample_shapes()
+    broken = shapes.read_shape(files["broken_aircraft"]).vertices
+    view = render(*shapes.generate("box", 2), Camera(25, 30), side=240, seed=7).view
+    tiles = {
+        "a mirror": shapes.detect(files["chair"]).draw(),
+        "an axis and its order": shapes.detect(files["fan"]).draw(),
+        "completed by its mirror": viz.space.together(
+            broken, shapes.complete(broken)[len(broken) :]
+        ),
+        "from one RGB-D view": shapes.detect_view(**vars(view)).draw(),
+    }
+    sheet(tiles, side=220).save(FOLDER / "shapes.jpg", quality=90, subsampling=0)
 
 
 def main() -> None:
@@ -31,3 +48,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    draw_shapes()

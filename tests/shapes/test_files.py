@@ -45,6 +45,8 @@ MESHES = {
     "bom.stl": codecs.BOM_UTF8 + export("stl_ascii"),
     "latin.stl": export("stl_ascii").replace(b"solid", b"solid caf\xe9", 1),
     "capitals.stl": export("stl_ascii").upper().replace(b"\n", b"\r\n"),
+    "mixed case.stl": export("stl_ascii").title(),
+    "joined.stl": export("stl_ascii").replace(b"outer loop\n", b"outer loop "),
     "named.stl": export("stl_ascii").replace(b"solid", b"solid faceted vertex"),
     "padded.stl": export("stl") + b"\r\n",
     "latin.ply": export("ply").replace(b"comment ", b"comment caf\xe9 "),

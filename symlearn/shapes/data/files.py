@@ -13,7 +13,7 @@ from torch import Tensor
 from ...data.files import visible_files
 from ...data.samples import FOLDER
 from ..motions import Array
-from .formats import ShapeError, check_count, corners, is_text_stl, prepared, table
+from .formats import ShapeError, check_count, is_text_stl, prepared, table, text_stl
 from .shape import Shape
 
 SUFFIXES = (".obj", ".ply", ".stl", ".off", ".glb", ".xyz")
@@ -66,8 +66,7 @@ def _from_file(path: Path) -> Shape:
     if suffix == ".xyz":
         return Shape(table(contents.decode()))
     if suffix == ".stl" and is_text_stl(contents):
-        vertices = corners(contents)
-        return Shape(vertices, np.arange(len(vertices)).reshape(-1, 3))
+        return Shape(*text_stl(contents))
     options: dict[str, Any] = {"process": False, "skip_materials": True, "fix_texture": False}
     restore = gc.enable if gc.isenabled() else gc.disable
     gc.disable()  # it would walk the parser's millions of lists again and again

@@ -54,14 +54,15 @@ def is_text_stl(contents: bytes) -> bool:
     return b"solid" in contents[:84].lower() and b"\0" not in contents[80:84]
 
 
-def corners(contents: bytes) -> Array:
-    """Those of a text STL's triangles, in half the time and memory that trimesh takes."""
+def text_stl(contents: bytes) -> tuple[Array, Array]:
+    """The vertices and faces of a text STL, in half the time and memory that trimesh takes."""
     if not re.search(rb"end ?solid[^\r\n]*\W*\Z", contents[-999:].lower()):
         raise ShapeError("cut short: it does not close with endsolid")
-    lines = io.TextIOWrapper(io.BytesIO(contents), "utf-8-sig", "replace")
-    rows = [line for line in map(str.lstrip, lines) if line.startswith(("vertex", "VERTEX"))]
+    rows = re.findall(rb"vertex[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", contents.lower())
     check_count(len(rows) // 3)
-    return np.loadtxt(rows, usecols=(1, 2, 3), ndmin=2) if rows else np.empty((0, 3))
+    numbers: dict[bytes, int] = {}  # a corner is written out for each of its faces, but parsed once
+    faces = np.array([numbers.setdefault(row, len(numbers)) for row in rows], int).reshape(-1, 3)
+    return np.loadtxt(list(numbers), ndmin=2) if rows else np.empty((0, 3)), faces
 
 
 def table(text: str) -> Array:

@@ -29,8 +29,8 @@ def cast_votes(network: SymmetryNet, sight: Sight) -> dict[str, Array]:
     picture, pixels = sight.picture / np.float32(255), sight.pixels[some].astype(int)
     flip = np.array([[1, 1, 1], [-1, 1, 1]], np.float32)[:, None]
     clouds = np.hstack([sight.points, sight.normals])[some] * np.tile(flip, 2)
-    pictures, places = map(np.stack, zip((picture, pixels), mirrored(picture, pixels), strict=True))
-    inputs = pictures, clouds, places
+    other_picture, other_pixels = mirrored(picture, pixels)
+    inputs = np.stack([picture, other_picture]), clouds, np.stack([pixels, other_pixels])
     votes = network(*(torch.from_numpy(x).to(network.anchors.device) for x in inputs))
     both = {
         "weights": votes.logits.sigmoid().cpu().numpy() / VOTERS,

@@ -59,10 +59,11 @@ def plane_loss() -> Explorer:
         surface, (a, e) = _example(kind)[2], np.radians([azimuth, elevation])
         normal = np.array([np.cos(a) * np.cos(e), np.sin(a) * np.cos(e), np.sin(e)])
         plane, points = Plane.through(-offset * normal, normal), surface.points[:2500]
-        distances = surface.distances(plane.images(points))[0]
+        images = plane.images(points)
+        distances = surface.distances(images)[0]
         tiles = {
             "the shape and the plane": picture(points, None, [plane]),
-            "its image, in orange": together(points, plane.images(points)),
+            "its image, in orange": together(points, images),
             "orange: the image is far off": picture(points, distances / 0.05),
         }
         return sheet(tiles, side=250), f"The symmetry distance is {distances.mean():.3f}."

@@ -87,7 +87,11 @@ class Detector(nn.Module):
             pictures: colours from 0 to 1, with an even height and width.
         """
         fields = self.features(pictures)
-        return self.axis_head(fields), self.center_head(fields)
+        if isinstance(self.axis_head, WideHead):
+            axis_maps = self.axis_head(fields, all_ways=self.stages.all_ways)
+        else:
+            axis_maps = self.axis_head(fields)
+        return axis_maps, self.center_head(fields)
 
     @torch.no_grad()
     def find(self, picture: Float[Tensor, "3 h w"], pixel: float = 1) -> Found:

@@ -14,6 +14,9 @@ class Stages:
     Attributes:
         threshold: the lowest score that :func:`detect` reports, unless it is given another.
         crop: whether :func:`detect` cuts off a plain border, or most of the paper round a figure.
+        all_ways: whether each frame and crop of an axis is read in all the ways of laying it down.
+            If not, its own content picks one, which is as equivariant and much faster. The last
+            round of the second look always reads both ways.
         axis_proposals: how many peaks of the maps of axes are decoded.
         center_proposals: how many peaks of the map of centres are decoded.
         refine: whether the strongest proposals get a second look, if the network has one.
@@ -30,6 +33,7 @@ class Stages:
 
     threshold: float = 0.46
     crop: bool = True
+    all_ways: bool = True
     axis_proposals: int = 64
     center_proposals: int = 16
     refine: bool = True

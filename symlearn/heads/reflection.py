@@ -16,9 +16,12 @@ from .anchors import FLIP_SIGNS, HALF_TURN_SIGNS, AnchorExpansion, per_channel
 from .axis_maps import QUANTITIES, AxisMaps
 from .cells import prior_logit
 from .layers import Hourglass, conv_block
+from .ways import Readings
 
 FIRST_GUESS = 0.003
 """The probability of an axis that a new head gives every cell."""
+ANGLES_AT_ONCE = 4
+"""The frames of so few angles stay in a processor's cache, which halves the time of matching."""
 LOGIT_ONLY = (1, 0, 0, 0, 0)
 """Picks the one quantity that has a bias. A bias on a shift or a tilt would not be equivariant."""
 
@@ -93,7 +96,8 @@ class WideHead(nn.Module):
     anchor has a turned grid of its own, with cells twice as far apart.
 
     A frame can be laid on an axis in four ways: mirrored or not, and either end up. The network's
-    answers are averaged over all four, so the axes that they stand for move with the input.
+    answers are averaged over all four, or else the frame's content picks one of them. In either
+    case, the axes that they stand for move with the input.
 
     Args:
         group: the dihedral group of the fields.
@@ -132,27 +136,37 @@ class WideHead(nn.Module):
         self.bias = nn.Parameter(torch.tensor(prior_logit(FIRST_GUESS)))
 
     def forward(
-        self, fields: Fields, angles: Float[Tensor, "batch angle"] | None = None
+        self,
+        fields: Fields,
+        angles: Float[Tensor, "batch angle"] | None = None,
+        all_ways: bool = True,
     ) -> AxisMaps:
         """Predict at every anchor.
 
         Args:
             fields: the regular fields.
             angles: for training, a few to take in place of the anchors. Each is read one way only.
+            all_ways: if false, each frame is read only in the way that puts its heavier halves
+                first. That is just as equivariant, and about a quarter of the reading.
         """
         check_fields(fields, self.group, "WideHead", self.fields)
         spacing = math.pi / self.anchors
-        read = self._read_all_ways if angles is None else self._read
         if angles is None:
             angles = spacing * torch.arange(self.anchors).to(fields).expand(len(fields), -1)
-        values = read(self._evidence(fields, angles).flatten(0, 1))
+            parts = []
+            for some in angles.split(ANGLES_AT_ONCE, dim=1):
+                answers = self._read_equivariantly(self._evidence(fields, some), all_ways)
+                parts.append(answers.unflatten(0, some.shape))
+            values = torch.cat(parts, dim=1)
+        else:
+            values = self._read(self._evidence(fields, angles)).unflatten(0, angles.shape)
         values = values.to(fields) + self.bias * per_channel(LOGIT_ONLY, fields)
         points = self.cell * frame_points(angles, fields.shape[-2:], steps=(2, 2))
-        return AxisMaps(values.unflatten(0, angles.shape), points, angles, 2 * self.cell, spacing)
+        return AxisMaps(values, points, angles, 2 * self.cell, spacing)
 
     def _evidence(
         self, fields: Fields, angles: Float[Tensor, "batch angle"]
-    ) -> Float[Tensor, "batch angle channel rows columns"]:
+    ) -> Float[Tensor, "frame channel rows columns"]:
         """In each frame: the matching scores, some scalar features, and where the picture is."""
         channels = fields.flatten(1, 2)
         compared = self.compared(channels).unflatten(1, (-1, len(self.group))).to(fields)
@@ -166,7 +180,7 @@ class WideHead(nn.Module):
             along = self._along_the_line(context, angles).to(fields).flatten(0, 1)
             seen = in_frames(along, points.flatten(0, 1)[:, None])
             evidence.append(seen.view(*angles.shape, *seen.shape[2:]).to(scores))
-        return torch.cat(evidence, dim=2)
+        return torch.cat(evidence, dim=2).flatten(0, 1)
 
     def _along_the_line(
         self, fields: Fields, angles: Float[Tensor, "batch angle"]
@@ -181,15 +195,13 @@ class WideHead(nn.Module):
         evidence = evidence.contiguous(memory_format=torch.channels_last)
         return self.hourglass(self.pair_columns(evidence))
 
-    def _read_all_ways(self, evidence: Tensor) -> Tensor:
-        """Its answers to the four ways of laying down each frame, put back and averaged."""
+    def _read_equivariantly(self, evidence: Tensor, all_ways: bool) -> Tensor:
+        """Its answers to the ways of laying down each frame, put back and averaged."""
         mirror = per_channel(FLIP_SIGNS, evidence)
         half_turn = per_channel(HALF_TURN_SIGNS, evidence)
         # For each way, the dimensions that it reverses, and the signs that it gives the answer.
-        ways = {(): mirror.abs(), (-1,): mirror, (-2, -1): half_turn, (-2,): mirror * half_turn}
-        answers = self._read(torch.cat([evidence.flip(dims) for dims in ways])).chunk(len(ways))
-        put_back = [
-            answer.flip(dims) * signs
-            for answer, (dims, signs) in zip(answers, ways.items(), strict=True)
-        ]
-        return torch.stack(put_back).mean(dim=0)
+        signs = {(): mirror.abs(), (-1,): mirror, (-2, -1): half_turn, (-2,): mirror * half_turn}
+        readings = Readings.of(evidence, list(signs), all_ways)
+        answers = readings.split(self._read(readings.lay_down(evidence)))
+        put_back = [answer.flip(way) * signs[way] for way, answer in answers.items()]
+        return readings.blend(torch.cat(put_back))

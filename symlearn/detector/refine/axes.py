@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ...geometry import Segments
 from ...geometry.records import Record
 from ...heads.layers import conv_block
+from ...heads.ways import Readings
 from ..crops import Pyramid, crop
 
 ROWS, COLUMNS, OVERLAP = 64, 24, 4
@@ -26,6 +27,8 @@ SURROUNDINGS = 1.8
 """How many times that width it covers afterwards."""
 SHRINK = 4
 """How many rows of the crop make one row of the network's last layers."""
+UPRIGHT, UPSIDE_DOWN = (), (-2,)
+"""The two ways of laying down a crop."""
 
 Halves = Float[Tensor, "n side 4 rows columns"]
 
@@ -114,16 +117,19 @@ class AxisRefiner(nn.Module):
         self.weigh_rows = nn.Conv2d(row, 2, 1)
         self.find_reach = nn.Linear(2 * row, 1) if fitted else None
 
-    def forward(self, levels: Pyramid, candidates: Segments) -> AxisVerdict:
-        """Read each candidate's crop both ways up, and average."""
+    def forward(self, levels: Pyramid, candidates: Segments, all_ways: bool = True) -> AxisVerdict:
+        """Read each candidate's crop both ways up, and average; or only heavier end first."""
         halves = self.cut(levels, candidates)
-        both = self.read(torch.cat([halves, halves.flip(-2)]), Segments.cat([candidates] * 2))
-        upright, upside_down = both[: len(halves)], both[len(halves) :]
+        readings = Readings.of(halves, [UPRIGHT, UPSIDE_DOWN], all_ways)
+        verdict = self.read(readings.lay_down(halves), candidates[readings.order])
+        end_rows, shift = readings.split(verdict.end_rows), readings.split(verdict.shift)
+        end_rows_put_back = [end_rows[UPRIGHT], end_rows[UPSIDE_DOWN].flip(1, 2)]
+        shift_put_back = [shift[UPRIGHT], shift[UPSIDE_DOWN].flip(1)]
         return AxisVerdict(
-            logit=(upright.logit + upside_down.logit) / 2,
-            end_rows=(upright.end_rows + upside_down.end_rows.flip(1, 2)) / 2,
-            shift=(upright.shift + upside_down.shift.flip(1)) / 2,
-            log_reach=(upright.log_reach + upside_down.log_reach) / 2,
+            logit=readings.blend(verdict.logit),
+            end_rows=readings.blend(torch.cat(end_rows_put_back)),
+            shift=readings.blend(torch.cat(shift_put_back)),
+            log_reach=readings.blend(verdict.log_reach),
         )
 
     def cut(self, levels: Pyramid, candidates: Segments) -> Halves:

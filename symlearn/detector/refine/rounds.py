@@ -18,9 +18,10 @@ from .centers import CenterRefiner
 
 def refine_axes(refiner: AxisRefiner, levels: Pyramid, axes: Axes, stages: Stages) -> Axes:
     """Judge and move the strongest axes, and drop the rest."""
-    for count in stages.axis_rounds:
+    for number, count in enumerate(stages.axis_rounds, start=1):
         candidates = _strongest(axes, count, stages.likely)
-        verdict = refiner(levels, candidates.items)
+        is_last = number == len(stages.axis_rounds)  # averaging makes its ends more exact
+        verdict = refiner(levels, candidates.items, all_ways=stages.all_ways or is_last)
         scores = _blend(candidates.scores, verdict.logit, stages.trust)
         axes = merge_axes(Detections(verdict.moved(candidates.items), scores))
     return axes

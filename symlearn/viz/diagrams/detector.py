@@ -102,7 +102,7 @@ def whole_detector() -> Plot:
     sketch.box((2.35, middle), (1.4, 0.85), "$D_8$ ResNet")
     sketch.arrow((1.37, middle), (1.65, middle))
     branches = {
-        upper: ("wide matching\nin 16 frames", "a plain CNN,\nfour ways", "maps of axes"),
+        upper: ("wide matching\nin 16 frames", "a plain CNN\non each frame", "maps of axes"),
         lower: ("ring matching", "1 x 1\nconvolutions", "maps of centres"),
     }
     for y, names in branches.items():

@@ -10,7 +10,7 @@ e2cnn itself needs a patch on today's NumPy and torch, so import it with
 
 from .by_hand import GroupConv, GroupPool, LiftingConv, group_conv, group_pool, lift
 from .deformable import DeformableConv
-from .layers import FieldNorm, Fields, SteerableConv, check_size, conv_norm, field_type, unconstrain
+from .layers import FieldNorm, Fields, SteerableConv, conv_norm, field_type
 from .resnet import ResNet
 
 __all__ = [

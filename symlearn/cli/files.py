@@ -1,5 +1,6 @@
 """What both detecting commands do with files: find the inputs, and report on each."""
 
+import glob
 import json
 import os
 import sys
@@ -26,7 +27,7 @@ def find_files(
     """The files named or found in folders, without overlays; and whether any folder had a fault."""
     files: list[Path] = []
     failed = False
-    for path in paths:
+    for path in (match for given in paths for match in expanded(given)):
         if not os.path.isdir(path):  # whatever is wrong with it will show when it is read
             files.append(path)
             continue
@@ -40,6 +41,14 @@ def find_files(
             failed = True
         files += inputs
     return files, failed
+
+
+def expanded(path: Path) -> list[Path]:
+    """The paths that a name with ``*`` or ``?`` stands for. Windows' shells leave that to us."""
+    if os.path.lexists(path):
+        return [path]
+    pattern = str(path).replace("[", "[[]")  # brackets are common in names, and are no wildcards
+    return [Path(match) for match in sorted(glob.glob(pattern))] or [path]
 
 
 def overlay_paths(files: list[Path], folder: Path | None) -> dict[Path, Path]:

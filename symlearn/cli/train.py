@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--repeats", type=int, metavar="N", help="steps that each batch of scenes serves (1)")
     add("--freeze-norm", action=BooleanOptionalAction, help="with dropout off (on to fine-tune)")
     add("--seed", type=int, metavar="N", help="(0)")
-    add("--device", help="cpu, cuda or mps (the best there is)")
+    add("--device", help="cpu, cuda or mps (cuda if there is any)")
     add(
         "--bfloat16",
         action="store_true",

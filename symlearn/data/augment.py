@@ -14,11 +14,11 @@ from PIL import Image, ImageDraw
 from torch import Tensor
 
 from ..geometry import UNKNOWN, Centers, Segments
-from ..groups import centered_grid, rotation_matrix, sample
+from ..groups import centered_grid, sample
 from .photos import Photo, Polygon
 from .scenes import Scene
 from .scenes.camera import photograph
-from .scenes.layers import floats
+from .scenes.layers import floats, to_pixels, turn_matrix
 
 Mask = Bool[Tensor, "h w"]
 PASTES = 2
@@ -53,7 +53,7 @@ def augment(rng: Generator, photo: Photo, donors: Sequence[Photo], size: tuple[i
 def _matrix(rng: Generator, scale: float, turn: float) -> Float[Tensor, "2 2"]:
     """A turn and a scaling, after a flip or none."""
     flip = floats([rng.choice([-1, 1]), 1])
-    return float(scale) * rotation_matrix(floats(turn)) * flip
+    return float(scale) * turn_matrix(turn) * flip
 
 
 def _moved(
@@ -66,7 +66,7 @@ def _moved(
     image = photo.image.resize(shrunk, Image.Resampling.BILINEAR).convert("RGBA")
     sources = (centered_grid(height, width, shift) - shift) @ matrix.inverse().T
     sources = sources * floats(shrunk) / floats(photo.image.size)
-    pixels = floats(np.asarray(image)).permute(2, 0, 1) / 255
+    pixels = to_pixels(image)
     colors, seen = sample(pixels[None], sources[None])[0].split([3, 1])
 
     def move(points: Tensor) -> Tensor:
@@ -91,7 +91,7 @@ def _paste(rng: Generator, scene: Scene, donor: Photo, taken: Mask) -> Mask:
     lacks_axes = donor.axes is None and scene.axes is not None
     lacks_centers = donor.centers is None and scene.centers is not None
     if lacks_axes or lacks_centers or not donor.regions:
-        return taken
+        return torch.zeros_like(taken)
 
     for _ in range(TRIES):
         region = donor.regions[rng.integers(len(donor.regions))]
@@ -113,7 +113,7 @@ def _paste(rng: Generator, scene: Scene, donor: Photo, taken: Mask) -> Mask:
             carried = piece.centers[_covered(mask, piece.centers.position)]
             scene.centers = Centers.cat([scene.centers, carried])
         return mask
-    return taken
+    return torch.zeros_like(taken)
 
 
 def _axes_within(axes: Segments, mask: Mask) -> Segments:

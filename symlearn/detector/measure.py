@@ -53,7 +53,7 @@ def agreement(picture: Source, symmetry: Axis | Center, reach: float | None = No
     """Measure how symmetric a picture is about an axis or a centre, and where it is not.
 
     Args:
-        picture: anything that :func:`detect` takes.
+        picture: a file, a Pillow image, an array or a tensor.
         symmetry: an axis or a centre, in the picture's pixels. A centre's fold may be any order,
             or 0 for a circle.
         reach: how far the region extends to either side of the axis, or round the centre, in

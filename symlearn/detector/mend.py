@@ -20,7 +20,7 @@ def symmetrize(picture: Source, symmetry: SymmetryGroup | Axis) -> Image.Image:
     Each pixel becomes the mean of those of its images under the group that lie in the picture.
 
     Args:
-        picture: anything that :func:`detect` takes.
+        picture: a file, a Pillow image, an array or a tensor.
         symmetry: one of ``found.groups``, or a single axis.
 
     Returns:
@@ -50,7 +50,7 @@ def straighten(picture: Source, symmetry: SymmetryGroup | Axis, level: bool = Fa
     """Turn a picture about the middle of an axis, until that axis is vertical.
 
     Args:
-        picture: anything that :func:`detect` takes.
+        picture: a file, a Pillow image, an array or a tensor.
         symmetry: an axis, or one of ``found.groups``. Of a group's axes, the one that needs the
             smallest turn is taken.
         level: whether to make the axis horizontal instead, as suits a shore and its reflection.

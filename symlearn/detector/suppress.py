@@ -30,7 +30,7 @@ def suppress(found: Found, stages: Stages) -> Found:
     covers = torch.block_diag(_axes_cover(axes.items), _centers_cover(centers.items))
     strength = (one_thing * scores).amax(dim=1)
     lead = strength[:, None] / strength.clamp(min=1e-9) - 1
-    clearly_stronger = (lead / stages.clear_lead).clamp(0, 1)
+    clearly_stronger = (lead / max(stages.clear_lead, 1e-6)).clamp(0, 1)
     cover = (covers * clearly_stronger * scores[:, None]).amax(dim=0)
     surest_element = one_thing & (scores >= 0.999 * strength)
     kept = 1 - stages.part_share * (surest_element * cover).amax(dim=1)

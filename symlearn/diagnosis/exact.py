@@ -172,7 +172,8 @@ def _is_shifted(evidence: Evidence) -> bool:
         got = as_maps(after).square().sum(dim=1)
         if got.shape != wanted.shape:
             continue
-        spectrum = torch.fft.fft2(got.double()) * torch.fft.fft2(wanted.double()).conj()
+        got, wanted = got.cpu().double(), wanted.cpu().double()
+        spectrum = torch.fft.fft2(got) * torch.fft.fft2(wanted).conj()
         overlap = torch.fft.ifft2(spectrum).real.sum(dim=0)
         down, right = divmod(int(overlap.argmax()), overlap.shape[1])
         gap = (wanted.roll((down, right), dims=(1, 2)) - got).norm()

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..data import Labelled, Scene, TrueCenter
 from ..detector import Detector, detect
 from ..detector.inference import default_threshold
+from ..geometry import UNKNOWN
 from .report import Comparison
 
 
@@ -20,6 +21,8 @@ def compare_scenes(scenes: Iterable[Scene], detector: Detector | None = None) ->
     for scene in scenes:
         truth = scene.symmetries
         results.append(detect(scene.picture, min_score=0, weights=detector))
-        centers = [TrueCenter(c.x, c.y, c.fold) for c in truth.centers]
-        labels.append(Labelled(Path(), truth.axes, None if scene.centers is None else centers))
+        axes = None if scene.axes is None else truth.axes
+        folds = [None if center.fold == UNKNOWN else center.fold for center in truth.centers]
+        centers = [TrueCenter(c.x, c.y, fold) for c, fold in zip(truth.centers, folds, strict=True)]
+        labels.append(Labelled(Path(), axes, None if scene.centers is None else centers))
     return Comparison(results, labels, default_threshold(detector))

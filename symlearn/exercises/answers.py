@@ -117,7 +117,7 @@ def agree(what: str, ours: Any, theirs: Any, tolerance: float = 1e-4) -> None:
         what: What has been computed.
         ours: One result: a number, a tensor or an array, or lists of those.
         theirs: The other.
-        tolerance: The largest difference that is allowed.
+        tolerance: The largest difference that is allowed, once both are in float32.
 
     Raises:
         AssertionError: They differ.

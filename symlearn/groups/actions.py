@@ -17,8 +17,8 @@ from .elements import Element, Group
 from .representations import Representation, regular, rotation_matrix, standard
 
 Size = tuple[int, int]
-Placed = TypeVar("Placed", Center, SymmetryGroup)
 """The (width, height) of a picture."""
+Placed = TypeVar("Placed", Center, SymmetryGroup)
 
 
 def centered_grid(height: int, width: int, like: Tensor) -> Float[Tensor, "height width 2"]:

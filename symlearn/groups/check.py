@@ -26,9 +26,10 @@ def equivariance_error(
         x: Its input: a tensor, a ``GeometricTensor`` of e2cnn or escnn, or a tuple, list or dict.
         elements: A group, a gspace, or a list of elements. Of a group, those that are exact on
             pixels are tried. If only the identity is, as in C3, the others are tried on a
-            smoothed input. A list is tried as it is, and with actions of their own its elements
-            may be of any group: permutations, or 3D rotations. Where a turn loses the corners,
-            only the central half of an output map is compared.
+            smoothed input. On points (..., 2) with an action of their own, all are exact. A list
+            is tried as it is, and with actions of their own its elements may be of any group:
+            permutations, or 3D rotations. Where a turn loses the corners, only the central half
+            of an output map is compared.
         on_input: How an element moves the input, as ``on_input(g, x)``. By default this is
             :func:`act`, unless the first layer of ``f`` declares a type.
         on_output: How it moves the output. By default a typed tensor follows its type. A plain

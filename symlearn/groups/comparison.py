@@ -41,6 +41,12 @@ def interpolates(g: Any) -> bool:
     return isinstance(g, Element) and not g.keeps_grid
 
 
+def _moves_points(on_input: Action, x: Any) -> bool:
+    """Whether the input is points (..., 2), on which every turn is exact, and not pixels."""
+    moves_pixels = on_input in (act, act_on_image, act_on_field)
+    return not moves_pixels and isinstance(x, Tensor) and x.shape[-1:] == (2,)
+
+
 class Comparison:
     """The outputs of ``f`` for ``x`` and for each ``g x``. The arguments are those of the check."""
 
@@ -52,7 +58,7 @@ class Comparison:
         self.elements = list_elements(elements)
         self.untried: list[Element] = []
         self.is_smoothed = False
-        if is_group(elements):
+        if is_group(elements) and not _moves_points(on_input, x):
             exact = [g for g in self.elements if g.keeps_grid]
             if len(exact) > 1:
                 self.untried = [g for g in self.elements if not g.keeps_grid]

@@ -10,6 +10,9 @@ import torch
 import torch.distributed as distributed
 from torch import Tensor
 
+FIRST_TORCH_FOR_MPS = "2.12"
+"""Before it, Apple's GPU has no backward pass of ``grid_sample``."""
+
 
 @dataclass(frozen=True)
 class Process:
@@ -41,7 +44,7 @@ class Process:
 
 @contextmanager
 def joined(device_name: str | None) -> Iterator[Process]:
-    """This process, on the device of this name or the best there is, in touch with any others."""
+    """This process, on the device of this name or the default one, in touch with any others."""
     device = _device(device_name)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Process(device)
@@ -58,10 +61,13 @@ def joined(device_name: str | None) -> Iterator[Process]:
 
 
 def _device(name: str | None) -> torch.device:
-    best = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """The device of this name, or else CUDA if there is any. No other GPU is taken unasked."""
     if not name:
-        return best
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    best = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     device_type, _, _ = name.partition(":")
     if device_type not in ("cpu", best.type):
         raise ValueError(f"there is no device {name!r} here: try {best.type!r}")
+    if device_type == "mps" and torch.__version__ < FIRST_TORCH_FOR_MPS:
+        raise ValueError(f"training on 'mps' needs torch {FIRST_TORCH_FOR_MPS} or later: try 'cpu'")
     return torch.device(name)

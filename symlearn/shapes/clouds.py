@@ -8,6 +8,11 @@ from .motions import Array, motion
 NORMAL_NEIGHBOURS = 12
 
 
+def radii_from_median(points: Array) -> Array:
+    """How far each point is from their median, which a few far ones cannot pull away."""
+    return np.linalg.norm(points - np.median(points, axis=0), axis=1)
+
+
 def centered(points: Array, center: Array | None = None) -> tuple[Array, Array]:
     """Put points' mean at the origin, and make their size 1. They are never turned.
 

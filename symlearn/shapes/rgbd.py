@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .clouds import radii_from_median
 from .motions import Array
 
 
@@ -52,7 +53,7 @@ class View:
         """The object's rows and columns, without holes, or background that the mask strays onto."""
         rows, columns = np.nonzero(self.mask & np.isfinite(self.depth))
         points = self.lift(rows, columns)
-        radii = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+        radii = radii_from_median(points)
         near = radii <= 3 * np.quantile(radii, 0.7)
         return rows[near], columns[near]
 

@@ -325,13 +325,15 @@ class ShapeSymmetries:
         return replace(self, planes=planes, axes=axes, group=self.group if is_whole else None)
 
     def moved(self, by: Array) -> "ShapeSymmetries":
-        """The symmetries of the shape after it has been moved.
+        """The symmetries of the shape after it has been moved. The result is drawn with z up.
 
         Args:
             by: a 4 x 4 matrix that turns, shifts and scales.
         """
         points = None if self.points is None else move(by, self.points)
-        return ShapeSymmetries.of([symmetry.moved(by) for symmetry in self.all], points, self.group)
+        mesh = None if self.mesh is None else (move(by, self.mesh[0]), self.mesh[1])
+        symmetries = [symmetry.moved(by) for symmetry in self.all]
+        return replace(ShapeSymmetries.of(symmetries, points, self.group), mesh=mesh)
 
     def to_dict(self) -> dict[str, Any]:
         """The group, the planes and the axes, ready for ``json.dumps``."""

@@ -18,7 +18,8 @@ ASPECTS = (1.0, 1.2, 1.33, 1.5, 1.8)
 SHAPE, SCENE, ORDER = 1, 2, 3
 """These keep the random streams apart from each other, and from those of ``scene_stream``."""
 LAP = 48
-"""Batches that are repeated come round again after this many steps, and to the same worker."""
+"""A batch that is repeated comes round after this many steps. If the number of workers divides
+this, it comes to the one that has kept it."""
 
 
 @dataclass

@@ -34,7 +34,8 @@ def read_sets(data: Sequence[Folder], val: Folder | None) -> tuple[list[Labelled
 def fingerprint_labels(labels: list[Labelled]) -> str | None:
     """Tells one set of labels from another, wherever its folder has been moved.
 
-    Saved runs hold this, so the ``repr`` of the labels must stay as it is.
+    Saved runs hold this, so the ``repr`` of the labels must stay as it is. It differs between
+    Windows and the other systems.
     """
     without_folders = [replace(photo, file=Path(photo.file.name)) for photo in labels]
     return fingerprint(ascii(without_folders), len(labels), "photos")

@@ -51,7 +51,7 @@ def train(
         material: The pictures that synthetic scenes are cut from; by default procedural ones.
         init: A weights file to start from, or ``"shipped"``; by default random weights.
         seed: It decides the first weights and every batch.
-        device: ``"cpu"``, ``"cuda"`` or ``"mps"``; by default the best there is.
+        device: ``"cpu"``, ``"cuda"`` or ``"mps"``; by default CUDA if there is any.
         bfloat16: Whether the layers run in mixed precision.
         accumulate: The number of parts in which each batch is taken, to save memory.
         workers: The number of processes that make scenes meanwhile.

@@ -45,7 +45,7 @@ def lines(x: Numbers, curves: Mapping[str, Numbers], x_label: str, y_label: str)
     marker = "." if len(places) < 40 else ""
     for (name, values), style in zip(curves.items(), cycle(LINE_STYLES)):
         panel.plot(places, np.asarray(values), label=name, marker=marker, ls=style, lw=2)
-    if places.dtype.kind == "i":
+    if places.dtype.kind == "i" or "degrees" in x_label:
         steps = [4.5, 9] if "degrees" in x_label else [1, 2, 5]
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=steps))
     label(panel, x=x_label, y=y_label)
@@ -63,7 +63,7 @@ def spreads(charts: Mapping[str, tuple[Numbers, Mapping[str, Numbers]]], y_label
     """
     figure, axes = panels(len(charts), size=(min(5.6, 9 / len(charts)), 3.3))
     for panel, (x_label, (places, curves)) in zip(axes, charts.items(), strict=True):
-        for (name, values), color, style in zip(curves.items(), PALETTE, cycle(LINE_STYLES)):
+        for (name, values), color, style in zip(curves.items(), cycle(PALETTE), cycle(LINE_STYLES)):
             seeds = np.asarray(values)
             panel.plot(places, seeds.mean(axis=1), "o", label=name, color=color, ls=style, lw=2)
             panel.fill_between(places, seeds.min(axis=1), seeds.max(axis=1), color=color, alpha=0.2)
@@ -96,7 +96,7 @@ def draw_bars(panel: Axes, names: Sequence[Any], series: Mapping[str, Numbers]) 
     left_edges = np.arange(len(names)) - BARS_WIDTH / 2
     for i, (name, values) in enumerate(series.items()):
         places = left_edges + (i + 0.5) * width
-        panel.bar(places, np.asarray(values), width, label=name, color=PALETTE[i])
+        panel.bar(places, np.asarray(values), width, label=name, color=PALETTE[i % len(PALETTE)])
     panel.set_xticks(range(len(names)), [as_text(name) for name in names], parse_math=False)
     if len(series) > 1:
         legend(panel, above=True)
@@ -116,17 +116,18 @@ def matrices(
     figure, axes = panels(len(named), size=size)
     names = [as_text(tick) for tick in ticks]
     for panel, (title, matrix) in zip(axes, named.items(), strict=True):
-        values = np.asarray(matrix, dtype=float)
+        values = np.asarray(matrix, dtype=float).round(5)  # mere rounding errors get no colour
         rows, columns = values.shape
-        limit = most or np.abs(values).max()
+        limit = most or np.abs(values).max() or 1
+        numbers = values.round(2) + 0  # adding 0 turns -0 into 0
         sns.heatmap(
-            values.round(2) + 0,  # adding 0 turns -0 into 0
+            values,
             ax=panel,
             cmap=SIGNED,
             vmin=-limit,
             vmax=limit,
             cbar=False,
-            annot=rows + columns <= MOST_NUMBERS,
+            annot=numbers if rows + columns <= MOST_NUMBERS else False,
             square=True,
             linewidths=0.5 if rows <= 16 else 0,
             linecolor="0.85",

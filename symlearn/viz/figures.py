@@ -163,7 +163,7 @@ def stabilized_rows(
     for name, layer in layers.items():
         outputs = [layer(x) for x in inputs]
         back = [_in_disc(rotate(x, -angle)) for x, angle in zip(outputs, angles, strict=True)]
-        brightest = float(back[0].abs().nanquantile(0.99))
+        brightest = float(back[0].abs().nanquantile(0.99)) or math.inf  # a sparse map stays whole
         rows[name] = [x.clamp(-brightest, brightest) for x in back]
     return [_in_disc(x).nan_to_num(1).expand(3, -1, -1) for x in inputs], rows
 

@@ -35,14 +35,10 @@ def turned(photo: Source, degrees: float) -> Image.Image:
     return rotated.crop((x - half_side, y - half_side, x + half_side, y + half_side))
 
 
-def is_map(item: Showable) -> bool:
-    """Whether something is a map of values, and not a result, an image or a colour tensor."""
-    return isinstance(item, Tensor) and item.shape[:-2].numel() != 3
-
-
 def shared_scale(items: Iterable[Showable]) -> tuple[float, bool]:
     """The largest size of a value in the maps among these, and whether they count as signed."""
-    maps = [item for item in items if isinstance(item, Tensor) and is_map(item)]
+    tensors = [item for item in items if isinstance(item, Tensor)]
+    maps = [each for each in tensors if each.shape[:-2].numel() != 3]  # the others are colours
     values = torch.cat([torch.zeros(1), *(each.detach().cpu().flatten() for each in maps)])
     values = values.nan_to_num()
     most = float(values.abs().max())

@@ -56,34 +56,24 @@ class Animation:
         return buffer.getvalue()
 
 
-def animation(
-    frames: Mapping[str, Tiles | Sequence[Tiles]], seconds: float = 0.15, side: int = 170
-) -> Animation:
+def animation(frames: Mapping[str, Tiles], seconds: float = 0.15, side: int = 170) -> Animation:
     """Play rows of pictures. The maps in one place share one scale through all the frames.
 
     Args:
-        frames: Under each frame's caption, results, images or maps under their titles, or several
-            rows of those.
+        frames: Under each frame's caption, results, images or maps under their titles.
         seconds: How long each frame is shown.
         side: The side of each tile, in pixels.
     """
-    grids = [[rows] if isinstance(rows, Mapping) else rows for rows in frames.values()]
-    scales = []
-    for same_rows in zip(*grids, strict=True):
-        same_places = zip(*(row.values() for row in same_rows), strict=True)
-        scales.append([shared_scale(items) for items in same_places])
+    same_places = zip(*(row.values() for row in frames.values()), strict=True)
+    scales = [shared_scale(items) for items in same_places]
 
     images = []
-    for caption, rows in zip(frames, grids, strict=True):
-        drawn = [_drawn(row, row_scales) for row, row_scales in zip(rows, scales, strict=True)]
-        sheet = joined(tiled(*drawn, side=side), width=math.inf)
+    for caption, row in frames.items():
+        pairs = zip(row.items(), scales, strict=True)
+        drawn: Tiles = {title: as_image(item, *scale) for (title, item), scale in pairs}
+        sheet = joined(tiled(drawn, side=side), width=math.inf)
         images.append(titled(caption, sheet, sheet.width))
     return Animation(images, seconds)
-
-
-def _drawn(row: Tiles, scales: Sequence[tuple[float, bool]]) -> Tiles:
-    pairs = zip(row.items(), scales, strict=True)
-    return {title: as_image(item, *scale) for (title, item), scale in pairs}
 
 
 def moves(routes: Mapping[str, Sequence[Element]]) -> Animation:

@@ -29,9 +29,9 @@ def test_json_lines_hold_what_detect_returns(capsys):
 
 
 def test_the_table_shows_a_name_as_text(tmp_path, capsys):
-    shutil.copy(CRAB, tmp_path / "蟹\x1b[2J.JPG")
+    shutil.copy(CRAB, tmp_path / "蟹\x9b2J.JPG")  # a terminal's command, which Windows allows too
     _, out, _ = run(capsys, tmp_path)
-    assert "蟹\\x1b[2J.JPG  (512 x 288)\n  group " in out
+    assert "蟹\\x9b2J.JPG  (512 x 288)\n  group " in out
 
 
 def test_bad_files_are_named_and_the_others_still_done(tmp_path, capsys):
@@ -77,3 +77,13 @@ def test_bad_options_get_one_line(options, cause, capsys):
     status, out, err = run(capsys, CRAB, *options)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert cause in err
+
+
+def test_wildcards_are_expanded_where_the_shell_has_not_done_so(tmp_path, capsys):
+    folder = tmp_path / "photos [2020]"
+    folder.mkdir()
+    for name in ("b.jpg", "a.jpg", "c.jpeg"):
+        shutil.copy(CRAB, folder / name)
+    status, out, err = run(capsys, folder / "*.jpg", folder / "*.png", "--jsonl")
+    assert [Path(json.loads(line)["file"]).name for line in out.splitlines()] == ["a.jpg", "b.jpg"]
+    assert status == 1 and "*.png" in err

@@ -20,7 +20,7 @@ def run(capsys, *arguments):
 
 def test_a_folder_with_a_bad_file_and_files_of_other_kinds(tmp_path, capsys):
     shutil.copy(SHAPES["vase"], tmp_path)
-    for name in ("bad\x1b.obj", "Thumbs.db", "._vase.ply", "labels.json"):
+    for name in ("bad\x9b.obj", "Thumbs.db", "._vase.ply", "labels.json"):
         (tmp_path / name).write_text("?")
     status, out, err = run(capsys, tmp_path, "--jsonl", "--out", tmp_path)
     wanted = {"file": str(tmp_path / "vase.ply"), **detect(SHAPES["vase"]).to_dict()}
@@ -28,7 +28,7 @@ def test_a_folder_with_a_bad_file_and_files_of_other_kinds(tmp_path, capsys):
     assert json.loads(out)["group"] == "Cinfv"
     assert set(json.loads(out)["planes"][0]) == {"normal", "offset", "score"}
     assert set(json.loads(out)["axes"][0]) == {"point", "direction", "order", "score"}
-    assert status == 1 and err.count("\n") == 1 and "bad\\x1b.obj" in err
+    assert status == 1 and err.count("\n") == 1 and "bad\\x9b.obj" in err
     with Image.open(tmp_path / "vase.symmetries.jpg") as picture:
         assert np.ptp(picture) > 200
 

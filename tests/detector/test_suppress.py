@@ -47,3 +47,10 @@ def test_a_centre_within_a_stronger_one_falls_too():
         Detections(centers, torch.tensor([0.8, 0.5, 0.4])),
     )
     assert suppress(found, STAGES).centers.scores.tolist() == pytest.approx([0.8, 0.4, 0.3])
+
+
+def test_with_no_lead_asked_for_any_stronger_thing_counts_in_full():
+    segments = replace(Segments.of(torch.tensor([BODY, LEG])), reach=torch.tensor([40.0, 5]))
+    found = Found(Detections(segments, torch.tensor([0.9, 0.89])), NO_CENTRES)
+    scores = suppress(found, replace(STAGES, clear_lead=0)).axes.scores
+    assert scores.tolist() == pytest.approx([0.9, 0.89 * (1 - 0.5 * 0.9)])

@@ -9,9 +9,10 @@ from scipy.ndimage import grey_dilation
 
 from symlearn import Axis, Center, Symmetries
 from symlearn.cli import main
+from symlearn.data import Scene
 from symlearn.data.labels import Ellipse, Labelled, TrueCenter
 from symlearn.data.samples import FOLDER
-from symlearn.evaluation import Comparison
+from symlearn.evaluation import Comparison, compare_scenes
 from symlearn.evaluation.measures import line_cost
 from symlearn.evaluation.pixels import drawn, pixel_f1
 from symlearn.evaluation.robustness import turning_error
@@ -130,3 +131,9 @@ def test_the_command_on_the_samples(capsys, tmp_path):
     assert report["axis_top1"] >= 75
     assert json.loads((tmp_path / "report.json").read_text()) == report
     assert len([*tmp_path.glob("*.png"), *tmp_path.glob("*.jpg")]) == 5
+
+
+def test_what_a_scene_does_not_label_is_not_taken_as_absent():
+    scene = Scene(torch.zeros(3, 16, 16), axes=None, centers=torch.tensor([[0.0, 0, -1, 5]]))
+    (labels,) = compare_scenes([scene]).labels
+    assert labels.axes is None and labels.centers[0].fold is None

@@ -9,7 +9,7 @@ from torch import nn
 from symlearn import assert_equivariant, equivariance_error
 from symlearn.backbone import GroupConv, LiftingConv, SteerableConv, field_type
 from symlearn.backbone.steerable import enn, gspaces
-from symlearn.groups import act, cyclic, dihedral, unchanged
+from symlearn.groups import act, act_on_points, cyclic, dihedral, unchanged
 
 D4 = dihedral(4)
 
@@ -176,3 +176,11 @@ def test_a_fault_in_the_call_is_met_with_what_to_pass():
     for arguments, advice in wrong_calls():
         with pytest.raises((AssertionError, TypeError, ValueError), match=advice):
             assert_equivariant(*arguments)
+
+
+@pytest.mark.parametrize("group", [cyclic(3), dihedral(8)], ids=str)
+def test_on_points_every_element_is_tried_exactly(group):
+    points, actions = torch.randn(20, 2), {"on_input": act_on_points, "on_output": act_on_points}
+    assert_equivariant(lambda x: x * x.norm(dim=1, keepdim=True), points, group, **actions)
+    with pytest.raises(AssertionError, match="not equivariant"):
+        assert_equivariant(lambda x: x + 0.02 * x**3, points, group, **actions)

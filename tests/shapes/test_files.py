@@ -341,3 +341,21 @@ def test_reading_leaves_the_garbage_collector_alone(tmp_path, monkeypatch):
         monkeypatch.setattr(gc, name, lambda *_, name=name: pytest.fail(f"gc.{name} was called"))
     for kind in ("obj", "ply", "stl", "off", "glb"):
         assert area(read_shape(saved(tmp_path, f"a.{kind}", export(kind)))) == pytest.approx(22)
+
+
+def test_a_comment_that_ends_in_a_backslash_continues_no_line(tmp_path):
+    lines = ["# from C:\\scans\\", "v 0 0 0", "v 3 0 0", "v 0 4 0", "v 9 9 9", "f 1 2 3"]
+    (tmp_path / "a.obj").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    shape = read_shape(tmp_path / "a.obj")
+    assert shape.vertices[shape.faces[0]].tolist() == [[0, 0, 0], [3, 0, 0], [0, 4, 0]]
+
+
+@pytest.mark.parametrize("column", [("time", "2024-01-05 10:00:00"), ("species", "oak")])
+def test_a_further_column_of_a_scan_changes_nothing(column, tmp_path):
+    points = np.random.default_rng(0).random((9, 3)).round(3)
+    name, value = column
+    lines = [f"x,y,z,{name}", *(f"{x},{y},{z},{value}" for x, y, z in points)]
+    (tmp_path / "a.xyz").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    shape = read_shape(tmp_path / "a.xyz")
+    assert_allclose(shape.vertices, points)
+    assert shape.elements is None

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 from scipy.stats import kstest
 
+from symlearn import shapes
 from symlearn.shapes import KINDS, Plane, RotationAxis, Shape, ShapeSymmetries, Surface, generate
 from symlearn.shapes.data import closest_grid, damage, voxelize
 from symlearn.shapes.data.parts import BOX, placed
@@ -121,3 +122,9 @@ def test_f_by_hand():
     planes = [Plane.through(1.9 * X, X), Plane.through(2.1 * Y, Y)]
     found = ShapeSymmetries(planes, [RotationAxis.through(ORIGIN, Z, 2)])
     assert f_score([found], [truth]) == pytest.approx(1 / 3) and f_score([truth], [truth]) == 1
+
+
+def test_a_moved_result_keeps_its_mesh():
+    found = shapes.detect(shapes.sample_shapes()["chair"])
+    vertices, faces = found.moved(np.diag([2.0, 2, 2, 1])).mesh
+    assert np.allclose(vertices, 2 * found.mesh[0]) and np.array_equal(faces, found.mesh[1])

@@ -7,7 +7,8 @@ from PIL import Image, ImageColor
 
 from symlearn import Axis, Center, Symmetries
 from symlearn.drawing import AXIS_COLOR, CENTER_COLOR
-from symlearn.viz import gallery, stabilized, turned
+from symlearn.viz import gallery, matrices, stabilized, turned
+from symlearn.viz.figures import stabilized_rows
 from symlearn.viz.tiles import joined, tiled
 
 
@@ -51,3 +52,17 @@ def test_tiles_come_as_columns_that_go_on_to_a_new_line():
     assert page.size == (212, 512)
     assert place_of("blue", page) == [49.5, 128 + 22 + 49.5]
     assert page.getpixel((50, 256 + 70)) == (255, 0, 0)
+
+
+def test_zero_is_white_and_a_small_entry_is_not():
+    figure = matrices({"zero": np.zeros((2, 2)), "small": 0.004 * np.eye(2)})
+    zero, small = (panel.collections[0] for panel in figure.axes[:2])
+    assert zero.norm(zero.get_array()).tolist() == [[0.5, 0.5], [0.5, 0.5]]
+    assert small.norm(small.get_array()).tolist() == [[1, 0.5], [0.5, 1]]
+
+
+def test_the_stabilised_view_keeps_a_sparse_output():
+    image = torch.zeros(1, 1, 41, 41)
+    image[..., 20, 20] = 1
+    _, rows = stabilized_rows({"shift": lambda x: x.roll(3, -1)}, image, [0, 90])
+    assert [float(each.nan_to_num().max()) for each in rows["shift"]] == pytest.approx([1, 1], 1e-3)

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...groups import Group, standard
 from . import outlines
-from .layers import Layer, floats, log_uniform, to_pixels, with_opacity
-from .material import random_color
+from .backgrounds import flat_color
+from .layers import Layer, log_uniform, to_pixels, with_opacity
 from .outlines import Outline
 from .sprites import CIRCULAR, MARGIN, Sprite
 
@@ -126,5 +126,5 @@ def _in_pixels(mask: Image.Image, points: Outline) -> list[tuple[float, float]]:
 
 
 def _inked(rng: Generator, mask: Image.Image) -> Layer:
-    color = floats(random_color(rng))[:, None, None] / 255
+    color = flat_color(rng)
     return with_opacity(color, to_pixels(mask.reduce(OVERSAMPLE).convert("RGB"))[0])

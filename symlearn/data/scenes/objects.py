@@ -20,7 +20,7 @@ from .layers import Layer, Pixels, Points, floats, grid, look_up, turn_matrix
 from .material import Material
 from .mirrored import lopsided_thing, mirrored_thing
 from .rosettes import random_order, rosette
-from .sprites import MARGIN, Sprite, is_ambiguous
+from .sprites import MARGIN, Sprite, is_ambiguous, layer_points
 
 KINDS = {"mirrored": 0.44, "rosette": 0.27, "lopsided": 0.21, "figure": 0.08}
 TRIES = 5
@@ -78,7 +78,7 @@ def add_object(
 ) -> Labels:
     """Paste a sprite as a camera would see it: worn, askew and partly hidden, by its ``flaw``."""
     _, height, width = sprite.layer.shape
-    points = grid(height, width) * 2 * MARGIN / floats([width, height])
+    points = layer_points(height, width)
     layer = sprite.layer
     if sprite.order == 1 and rng.random() < 0.25 * flaw:
         layer = wear.without_its_foot(rng, layer, points)
@@ -103,7 +103,7 @@ def add_object(
 def add_exactly(picture: Pixels, sprite: Sprite, pose: Pose) -> Labels:
     """Paste a sprite just as it is."""
     _, height, width = sprite.layer.shape
-    points = grid(height, width) * 2 * MARGIN / floats([width, height])
+    points = layer_points(height, width)
     matrix = _matrix(sprite, pose, shear=0)
     window, own = _window(picture, matrix, pose)
     layer = _read(sprite.layer, own)

@@ -8,8 +8,9 @@ from numpy.random import Generator
 from PIL import Image
 
 from . import motifs, outlines
+from .backgrounds import flat_color
 from .layers import Layer, Map, Points, clouds, floats, look_up, over, with_opacity, wobble
-from .material import Material, random_color
+from .material import Material
 from .sprites import CIRCULAR, Sprite, own_points
 
 ORDERS = {CIRCULAR: 0.14, 2: 0.17, 3: 0.1, 4: 0.12, 5: 0.14, 6: 0.11, 7: 0.05, 8: 0.08, 9: 0.09}
@@ -123,7 +124,7 @@ def _disc(rng: Generator, material: Material, radius: Map, size: int) -> Layer:
     x, y = torch.full_like(radius, rng.uniform(-0.8, 0.8)), 1.8 * radius - 0.82
     colors = look_up(source, torch.stack([x, y], dim=-1) * rng.uniform(0.1, 1))[:3]
     if rng.random() < 0.5:  # a rim of its own colour
-        rim_color = floats(random_color(rng))[:, None, None] / 255
+        rim_color = flat_color(rng)
         on_rim = ((radius - rng.uniform(0.6, 0.95)) * size / 2).clamp(0, 1)
         colors = torch.lerp(colors, rim_color, on_rim)
     return with_opacity(colors, ((1 - radius) * size / 2 + 0.5).clamp(0, 1))
@@ -144,7 +145,7 @@ def _petals(rng: Generator, wedges: Wedges, half_width: float, size: int) -> Lay
     width = half_width * (math.pi * outwards).sin().clamp(min=0) ** pointedness
     across = x / (width + 1e-3)
 
-    tip = floats(random_color(rng))[:, None, None] / 255
+    tip = flat_color(rng)
     base = tip + floats(rng.normal(0, 0.3 * rng.random(), (3, 1, 1)))
     colors = torch.lerp(base, tip, y.clamp(0, 1) ** rng.random())
     veins = 0.08 * rng.random() ** 2 * (across * rng.uniform(2, 20)).cos()

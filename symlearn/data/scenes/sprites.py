@@ -49,6 +49,11 @@ def own_points(size: int, aspect: float = 1) -> Points:
     """The pixels of a layer whose longer side, once stretched, has about this many."""
     height = max(12, round(size * min(1, 1 / aspect)))
     width = max(12, round(size * min(1, aspect)))
+    return layer_points(height, width)
+
+
+def layer_points(height: int, width: int) -> Points:
+    """The pixels of a layer of this size, in the sprite's own coordinates."""
     return grid(height, width) * 2 * MARGIN / floats([width, height])
 
 

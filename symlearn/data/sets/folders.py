@@ -73,7 +73,7 @@ def public_name(folder: str | Path) -> str | None:
     reader = _reader(Path(folder))
     if reader is read_labelme:
         last_names = [name.upper() for name in Path(folder).resolve().parts[-2:]]
-        return "LDRS" if "LDRS" in last_names else None
+        return "LDRS" if any("LDRS" in name for name in last_names) else None
     readers = {"DENDI": read_dendi, "SDRW": read_sdrw, "NYU": read_nyu}
     return next((name for name in readers if readers[name] is reader), None)
 

@@ -39,7 +39,7 @@ def read_shape(source: Source) -> Shape:
 
     Args:
         source: a file, a :class:`Shape`, or a trimesh mesh, cloud or scene, whose parts are put in
-            their places and joined. Or an array or a tensor (n, 3), of which any further columns
+            their places and joined. Or an array or a tensor (n, 3), of which up to 9 more columns
             are ignored.
 
     Raises:

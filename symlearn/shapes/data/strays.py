@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..clouds import radii_from_median
 from ..motions import Array
 
 
@@ -27,7 +28,7 @@ LONELY = 4
 
 def within_gap(points: Array, gaps: Sequence[Gap]) -> Array:
     """Which of the points (n, 3) lie before the first wide gap, on the way out from the middle."""
-    radii = _radii(points)
+    radii = radii_from_median(points)
     ordered = np.sort(radii)
     inner, outer = ordered[:-1], ordered[1:]
     share_beyond = np.arange(len(points) - 1, 0, -1) / len(points)
@@ -39,12 +40,8 @@ def within_gap(points: Array, gaps: Sequence[Gap]) -> Array:
 
 def are_lonely(points: Array) -> Array:
     """Which points of a cloud lie outside its core, with no others near them."""
-    radii = _radii(points)
+    radii = radii_from_median(points)
     distances, _ = KDTree(points).query(points, [4])
     spacing = distances.ravel()
     is_outside = radii > 1.2 * np.quantile(radii, CORE_SHARE)
     return is_outside & (spacing > LONELY * np.quantile(spacing, CORE_SHARE))
-
-
-def _radii(points: Array) -> Array:
-    return np.linalg.norm(points - np.median(points, axis=0), axis=1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...drawing import AXIS_COLOR
+from ..clouds import radii_from_median
 from ..motions import Array, across, turn
 
 PLANE_COLOR = AXIS_COLOR
@@ -64,5 +65,5 @@ class Marks(NamedTuple):
 
 def without_far_points(points: Array) -> Array:
     """The points to draw on. Far strays would shrink the picture."""
-    radii = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    radii = radii_from_median(points)
     return points[radii <= 1.3 * np.quantile(radii, 0.97)]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
-from ...drawing import CENTER_COLOR
+from ...drawing import CENTER_COLOR, OVERSAMPLE
 from ..clouds import fitted_normals
 from ..motions import Array, camera_matrix
 from .marks import LINE_COLOR, PLANE_COLOR, Marks, without_far_points
@@ -21,8 +21,6 @@ LIGHT = np.array([-0.35, -0.7, -0.62])
 """Where the light comes from, in the camera's coordinates."""
 MOST_MARKS = 12
 """More planes or axes than this would hide the shape."""
-OVERSAMPLE = 2
-"""Everything is drawn this many times too large and then shrunk, which smooths its edges."""
 
 
 def on_points(

@@ -54,7 +54,7 @@ def train(
             shapes are generated.
         init: A weights file to start from, or ``"shipped"``; by default random weights.
         seed: It decides the first weights and every batch.
-        device: ``"cpu"``, ``"cuda"`` or ``"mps"``; by default the best there is.
+        device: ``"cpu"``, ``"cuda"`` or ``"mps"``; by default CUDA if there is any.
         workers: The number of processes that prepare examples meanwhile.
         save_every: The steps between checkpoints; by default 50, or about 1% of a long run.
         watch: It takes the place of the progress bar, and is called with the network and the rows
@@ -109,7 +109,8 @@ def _usable_meshes(files: list[Path], method: str) -> list[Example]:
     """The shapes of these files from which a network can learn, labelled."""
     task_class = TASKS[method]
     labelled = [_labelled(file) for file in tqdm(files, "labelling shapes", disable=None, delay=1)]
-    usable = [mesh for mesh in labelled if task_class.suits(mesh)]
+    surfaces = [mesh for mesh in labelled if mesh.shape.elements is None]  # and no molecules
+    usable = [mesh for mesh in surfaces if task_class.suits(mesh)]
     if files and not usable:
         raise ShapeError(
             f"none of the {len(files)} shapes can be used: {method} needs {task_class.NEEDS}"

@@ -46,7 +46,7 @@ class ShapeTask(ABC):
     KINDS: ClassVar[dict[str, float]]
     USES: ClassVar[int]
     """How often an example is used in a run, on average."""
-    NEEDS: ClassVar[str] = "shapes"
+    NEEDS: ClassVar[str] = "meshes or clouds"
 
     def __post_init__(self) -> None:
         self.config = self.network.config

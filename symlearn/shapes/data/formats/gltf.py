@@ -2,7 +2,7 @@
 
 import json
 import struct
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import unquote
 
@@ -58,8 +58,10 @@ def _refuse_unread_features(description: dict[str, Any]) -> None:
 
 def _buffer_path(name: str, folder: Path) -> Path:
     """The file that a buffer's address names, which must be in the folder or below it."""
-    path = (folder / unquote(name)).resolve()
-    if "://" in name or not path.is_relative_to(folder.resolve()):
+    path = folder / unquote(name)
+    # This comes first, because Windows would contact the server that such a path names.
+    is_absolute = "://" in name or PureWindowsPath(unquote(name)).anchor
+    if is_absolute or not path.resolve().is_relative_to(folder.resolve()):
         raise ShapeError(f"its buffer {name!r} is outside its own folder, so it is not opened")
     if not path.is_file():
         raise ShapeError(f"its buffer {name!r} is missing")

@@ -14,7 +14,8 @@ from .text import Rows, columns_of, decoded, ranges
 def read_obj(contents: bytes) -> Shape:
     """The mesh of an OBJ file, or its cloud if it has no faces."""
     check_count(contents.count(b"\nf ") or contents.count(b"\nv "))
-    text = "\n" + decoded(contents).replace("\\\n", " ")  # a backslash continues a line
+    without_comments = re.sub(r"#.*", "", decoded(contents))
+    text = "\n" + without_comments.replace("\\\n", " ")  # a backslash continues a line
     vertices = columns_of(_statements("v", text))
 
     # A corner may go on to name its texture place and its normal: 7/2/5.

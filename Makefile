@@ -1,36 +1,47 @@
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.installed
+FOR_READERS := .venv/.for-readers
+FOR_DEVELOPERS := .venv/.for-developers
+MATHJAX := web/node_modules/.package-lock.json
 # One process on each core, with one thread each.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: demo lab test quick stored reference
+.PHONY: demo lab site test quick stored
 
-demo: $(READY) ## Draw the symmetries of the sample photos in demo/
+demo: $(FOR_READERS) ## Draw the symmetries of the sample photos in demo/
 	$(BIN)/symlearn detect data_samples --out demo
 	@echo "The overlays are in demo/"
 
-lab: $(READY) ## Open the course in JupyterLab
+lab: $(FOR_READERS) ## Open the course in JupyterLab
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks/contents.ipynb --ServerApp.root_dir=.
 
-test: $(READY) ## Lint, check types and imports, and run every test and notebook
+site: $(FOR_DEVELOPERS) $(MATHJAX) ## Build the web edition in site/
+	rm -rf site build/web
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir web --doctree-dir build/web/trees . build/web/site
+	mv build/web/site site
+	@echo "Open site/index.html"
+
+test: $(FOR_DEVELOPERS) site ## Lint, check types and imports, and test the code, notebooks and site
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(PYTEST)
 
-quick: $(READY) ## The imports and the tests, without the notebooks, the browser and the wheel
+quick: $(FOR_DEVELOPERS) ## The imports and the tests, without the notebooks, the browser and the wheel
 	$(BIN)/lint-imports
 	$(PYTEST) --ignore tests/course --ignore tests/test_wheel.py
 
-stored: $(READY) ## Run the notebooks, and store them with their outputs
+stored: $(FOR_DEVELOPERS) ## Run the notebooks, store their outputs, and record their explorers
 	$(BIN)/python tools/store_notebooks.py
 
-reference: $(READY) ## Build docs/api.md from the docstrings
-	$(BIN)/python tools/api_reference.py > docs/api.md
-
-$(READY): pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[all]"
+$(FOR_READERS): pyproject.toml constraints.txt
+	$(PYTHON) tools/install.py
 	touch $@
+
+$(FOR_DEVELOPERS): pyproject.toml constraints.txt
+	$(PYTHON) tools/install.py all
+	touch $@ $(FOR_READERS)
+
+$(MATHJAX): web/package-lock.json
+	npm ci --prefix web --no-audit --no-fund

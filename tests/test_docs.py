@@ -16,7 +16,9 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([\w./]+\.(?:md|ipynb|jpg|py))[#)]", page.read_text(encoding="utf-8"))
+    links = re.findall(
+        r"\]\(([\w./]+\.(?:md|ipynb|jpg|webp|py))[#)]", page.read_text(encoding="utf-8")
+    )
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
@@ -34,7 +36,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
         exec(code, names := {})
-        assert any(names["found"].to_dict().get(kind) for kind in ("axes", "planes"))
+        if "report" in names:
+            assert names["report"].first_fault == "2" and "stride" in names["report"].cause
+        else:
+            assert any(names["found"].to_dict().get(kind) for kind in ("axes", "planes"))
 
 
 def test_the_examples_of_the_equivariance_page_hold():

@@ -1,55 +1,89 @@
 """Each part says what is public, and everything public is explained."""
 
 import importlib
-import pkgutil
-import runpy
+import inspect
+import re
+from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import griffe
 import pytest
 
-import symlearn
-
 ROOT = Path(__file__).parents[1]
-tool = SimpleNamespace(**runpy.run_path(ROOT / "tools/api_reference.py"))
-EACH_PART = pytest.mark.parametrize("part", tool.PARTS)
+LISTED = re.findall(r"`(symlearn[.\w]*)`", (ROOT / "docs/api.md").read_text("utf-8"))
+each_module = pytest.mark.parametrize("name", LISTED)
+
+
+@cache
+def package():
+    return griffe.load("symlearn", search_paths=[ROOT], docstring_parser="google")
+
+
+def public_objects(path):
+    """What each name in a module's ``__all__`` stands for, if it is ours and no module."""
+    module, imported = package().modules_collection[path], importlib.import_module(path)
+    for name in imported.__all__:
+        value = getattr(imported, name)
+        if inspect.ismodule(value):
+            continue
+        if inspect.isfunction(value) or name not in module.members:
+            # It may be loaded lazily or share its module's name, so ask where it comes from.
+            member = package().modules_collection[value.__module__][name]
+        else:
+            member = module[name]
+        if not member.is_alias:
+            yield member
+        elif member.target_path.startswith("symlearn."):
+            yield member.final_target
+
+
+def argument_names(item):
+    if item.is_attribute:
+        return []
+    if item.is_class and "NamedTuple" in map(str, item.bases):
+        return [name for name, field in item.attributes.items() if "property" not in field.labels]
+    return [argument.name for argument in item.parameters if argument.name not in ("self", "cls")]
 
 
 def unexplained(item):
     """What lacks an explanation, in a function, a value, or a class and its methods."""
-    missing = [] if item.docstring else [item.path]
-    explained = tool.explanations(item)
-    missing += [f"{item.path}({a.name})" for a in tool.arguments(item) if not explained.get(a.name)]
-    for member in tool.public_members(item):
-        missing += unexplained(member)
+    if not item.docstring:
+        return [item.path]
+    sections = item.docstring.parse("google", warnings=False)
+    lists = [each.value for each in sections if each.kind.value in ("parameters", "attributes")]
+    explained = {entry.name.lstrip("*") for each in lists for entry in each if entry.description}
+    missing = [f"{item.path}({name})" for name in argument_names(item) if name not in explained]
+    for member in item.members.values() if item.is_class else []:
+        is_shown = not member.is_alias and not member.name.startswith("_") and member.has_docstring
+        if is_shown and member.is_function:
+            missing += unexplained(member)
     return missing
 
 
-def test_every_part_but_the_command_line_is_in_the_reference():
-    packages = [found.name for found in pkgutil.iter_modules(symlearn.__path__) if found.ispkg]
-    assert {f"symlearn.{name}" for name in packages} - set(tool.PARTS) == {"symlearn.cli"}
+def test_the_reference_lists_every_module_that_declares_public_names():
+    declaring = set()
+    for file in (ROOT / "symlearn").rglob("*.py"):
+        if re.search(r"^[\w, ]*__all__.* = ", file.read_text("utf-8"), re.MULTILINE):
+            parts = file.relative_to(ROOT).with_suffix("").parts
+            declaring.add(".".join(parts).removesuffix(".__init__"))
+    declaring = {name for name in declaring if any(True for _ in public_objects(name))}
+    parts = {f"symlearn.{file.parent.name}" for file in ROOT.glob("symlearn/*/__init__.py")}
+    assert sorted(LISTED) == sorted(declaring | parts - {"symlearn.cli"})
 
 
-@EACH_PART
-def test_a_part_declares_its_public_names(part):
-    module = importlib.import_module(part)
+@each_module
+def test_a_module_declares_its_public_names(name):
+    module = importlib.import_module(name)
     assert module.__all__
     assert [name for name in module.__all__ if not hasattr(module, name)] == []
 
 
-@EACH_PART
-def test_every_public_name_and_argument_is_explained(part):
-    items = [item for m in tool.public_modules(part) for item in tool.public_objects(m).values()]
-    assert [missing for item in items for missing in unexplained(item)] == []
+@each_module
+def test_every_public_name_and_argument_is_explained(name):
+    assert [missing for item in public_objects(name) for missing in unexplained(item)] == []
 
 
 def test_an_argument_without_an_explanation_is_noticed():
     code = 'class Box:\n """A box.\n\n Args:\n     w: Wide.\n """\n def __init__(self, w, h): ...'
     with griffe.temporary_visited_module(code) as module:
         assert unexplained(module["Box"]) == ["module.Box(h)"]
-
-
-def test_the_api_reference_is_current():
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert page == tool.reference(), "run `make reference`"

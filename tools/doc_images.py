@@ -16,6 +16,8 @@ from symlearn.shapes.views import Camera, render
 from symlearn.viz.tiles import joined, tiled
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
+TURNING = ("eiffel_tower", "crab", "konark_temple")
+SIDE = 250
 
 
 def draw_diagnosis() -> None:
@@ -45,17 +47,23 @@ def draw_shapes() -> None:
     joined(tiled(tiles, side=220), math.inf).save(FOLDER / "shapes.jpg", quality=90, subsampling=0)
 
 
-def main() -> None:
-    """Write the README's overlays, some scenes, and the worst of 200 unseen scenes."""
+def draw_turning() -> None:
+    """Write the README's animation: what is found in three photos, as they turn."""
     photos = sample_photos()
-    views = [viz.turned(photos["eiffel_tower"], 25), photos["crab"], photos["plate"]]
-    overlays = [detect(view).draw() for view in views]
-    overlays = [image.resize((image.width * 260 // image.height, 260)) for image in overlays]
-    strip = overlays[0].crop((0, 0, sum(image.width for image in overlays), 260))
-    for i, image in enumerate(overlays):
-        strip.paste(image, (sum(before.width for before in overlays[:i]), 0))
-    strip.save(FOLDER / "overlays.jpg", quality=90, subsampling=0)
+    frames = []
+    for degrees in range(0, 360, 6):
+        views = [viz.turned(photos[name], degrees) for name in TURNING]
+        tiles = {" " * i: detect(view) for i, view in enumerate(views)}
+        row = joined(tiled(tiles, side=SIDE), math.inf)
+        frames.append(row.crop((0, row.height - SIDE, row.width, row.height)))  # without titles
+    first, *others = frames
+    first.save(
+        FOLDER / "turning.webp", save_all=True, append_images=others, duration=140, quality=60
+    )
 
+
+def draw_scenes() -> None:
+    """Write some scenes, and the worst of 200 unseen ones."""
     scenes = list(islice(scene_stream(seed=12345, size=(256, 256)), 200))
     shown = [scene.symmetries for scene in scenes if len(scene.symmetries.axes) < 5][:10]
     rows = [{" " * i: found for i, found in enumerate(row)} for row in (shown[:5], shown[5:])]
@@ -64,6 +72,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    draw_turning()
+    draw_scenes()
     draw_diagnosis()
     draw_shapes()

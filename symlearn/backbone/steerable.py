@@ -4,21 +4,25 @@ This is the one place that patches e2cnn 0.2.3. Only e2cnn's own modules are cha
 """
 
 import copy
+import warnings
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import torch
-from e2cnn import gspaces
-from e2cnn import nn as enn
-from e2cnn.diffops import irreps_basis as derivative_basis
-from e2cnn.diffops import utils as derivatives
-from e2cnn.group import representation
-from e2cnn.group.groups import o2group
-from e2cnn.kernels import irreps_basis, utils
-from e2cnn.nn.modules.batchnormalization import gnorm
-from e2cnn.nn.modules.r2_conv import basisexpansion_blocks, basisexpansion_singleblock
+
+# From 3.12 on, Python warns of the backslashes in its docstrings when it compiles them.
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    from e2cnn import gspaces
+    from e2cnn import nn as enn
+    from e2cnn.diffops import irreps_basis as derivative_basis
+    from e2cnn.diffops import utils as derivatives
+    from e2cnn.group import representation
+    from e2cnn.group.groups import o2group
+    from e2cnn.kernels import irreps_basis, utils
+    from e2cnn.nn.modules.batchnormalization import gnorm
+    from e2cnn.nn.modules.r2_conv import basisexpansion_blocks, basisexpansion_singleblock
 
 __all__ = ["enn", "gspaces"]
 

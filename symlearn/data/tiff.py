@@ -3,6 +3,7 @@
 from typing import IO, Any
 
 import numpy as np
+from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TIFF, TiffFile
 
 from .orientation import upright
@@ -49,8 +50,10 @@ def decode_tiff(file: IO[bytes], colors: bool = True, frame: int = 0) -> Pixels 
 
 
 def _is_known(page: Any) -> bool:
-    if page.photometric == PHOTOMETRIC.YCBCR:  # which only the JPEG decoder turns into RGB
-        return page.compression == COMPRESSION.JPEG
+    if page.photometric == PHOTOMETRIC.YCBCR:
+        is_raw = page.compression == COMPRESSION.NONE and page.subsampling == (1, 1)
+        has_three_bytes = (page.samplesperpixel, page.bitspersample) == (3, 8)
+        return page.compression == COMPRESSION.JPEG or (is_raw and has_three_bytes)
     decodable = page.compression in TIFF.DECOMPRESSORS and page.compression != COMPRESSION.OJPEG
     return decodable and page.photometric in COLOR_CHANNELS
 
@@ -77,6 +80,9 @@ def _interpret(channels: Pixels, page: Any, colors: bool) -> Pixels:
         color = _inverted(color)
     elif page.photometric == PHOTOMETRIC.SEPARATED:
         color = _from_inks(color)
+    elif page.photometric == PHOTOMETRIC.YCBCR and page.compression != COMPRESSION.JPEG:
+        size = page.imagewidth, page.imagelength  # the JPEG decoder gives RGB by itself
+        color = np.array(Image.frombytes("YCbCr", size, color.tobytes()).convert("RGB"))
 
     for number, meaning in enumerate(extras):
         if meaning != EXTRASAMPLE.UNSPECIFIED:

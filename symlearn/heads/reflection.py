@@ -154,7 +154,8 @@ class WideHead(nn.Module):
         if angles is None:
             angles = spacing * torch.arange(self.anchors).to(fields).expand(len(fields), -1)
             parts = []
-            for some in angles.split(ANGLES_AT_ONCE, dim=1):
+            # In training, normalisation takes its statistics from all the angles together.
+            for some in angles.split(self.anchors if self.training else ANGLES_AT_ONCE, dim=1):
                 answers = self._read_equivariantly(self._evidence(fields, some), all_ways)
                 parts.append(answers.unflatten(0, some.shape))
             values = torch.cat(parts, dim=1)

@@ -89,7 +89,7 @@ def test_a_star_has_its_centre_its_fold_and_axes_that_cross(points):
 def test_depth_gain_and_orientation_do_not_change_the_answer(tmp_path):
     image = Image.open(PHOTOS["brandenburg_gate"])
     pixels, clean = np.asarray(image), detect(image)
-    tifffile.imwrite(tmp_path / "a.tif", pixels * np.uint16(16))
+    tifffile.imwrite(tmp_path / "a.tif", 16 * pixels.astype(np.uint16))
     exif = Image.Exif()
     exif[0x0112] = 6
     image.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.png", exif=exif)

@@ -145,7 +145,7 @@ def test_a_scan_is_judged_more_leniently_than_a_clean_mesh():
 
 def test_a_mesh_is_taken_for_cut_only_where_it_is_open():
     whole, truth = generate("aircraft", 5)
-    fine = trimesh.Trimesh(whole.vertices, whole.faces).subdivide_to_size(0.04, 20)
+    fine = trimesh.Trimesh(whole.vertices, whole.faces).subdivide().subdivide().subdivide()
     is_kept = fine.triangles_center @ [0.8, 0.5, 0.3] < 0.35
     (plane,) = detect(Shape(fine.vertices, fine.faces[is_kept])).planes
     assert angle_error(plane, truth.planes[0]) < 1

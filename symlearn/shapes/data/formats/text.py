@@ -47,7 +47,7 @@ class Rows(NamedTuple):
         numbers = np.fromstring(" nan ".join([*lines, ""]), sep=" ")
         ends = np.flatnonzero(np.isnan(numbers))
         if len(ends) != len(lines):
-            raise ShapeError("a face holds something that is not a number")
+            raise ShapeError("it is damaged: a face holds something that is not a number")
         return cls(numbers, np.append(0, ends + 1)[:-1], ends)
 
     def counts_at(self, places: Array) -> Array:

@@ -1,0 +1,60 @@
+"""Sphinx's settings for the web edition. Its pages are the repository's own files."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+project = "symlearn"
+html_title = project
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx_copybutton",
+    "sphinx_design",
+    "book",
+]
+
+root_doc = "README"
+include_patterns = [
+    "*.md",
+    "docs",
+    "docs/*.md",
+    "notebooks",
+    "notebooks/*.ipynb",
+    "data_samples",
+    "data_samples/CREDITS.md",
+    "symlearn",
+    "symlearn/data",
+    "symlearn/data/digits",
+    "symlearn/data/digits/CREDITS.md",
+]
+
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 3
+nb_execution_mode = "off"
+nb_merge_streams = True
+nb_render_image_options = {"alt": "The figure that the cell above draws"}
+highlight_language = "none"
+smartquotes = False
+
+autodoc_member_order = "alphabetical"
+maximum_signature_line_length = 80
+python_use_unqualified_type_names = True
+autodoc_preserve_defaults = True
+autodoc_inherit_docstrings = False
+napoleon_use_ivar = True
+napoleon_attr_annotations = False  # the signature has them
+add_module_names = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_theme_options = {"top_of_page_buttons": []}
+html_static_path = ["static", "node_modules/mathjax/es5/tex-svg-full.js"]
+html_css_files = ["book.css"]
+html_copy_source = False
+html_show_copyright = False
+mathjax_path = "tex-svg-full.js"
+mathjax3_config = {"options": {"enableMenu": False}}  # the menu would load more from the web

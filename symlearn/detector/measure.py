@@ -42,7 +42,7 @@ class Agreement:
     picture: Image.Image = field(repr=False, compare=False)
 
     def draw(self) -> Image.Image:
-        """The picture in grey, pale outside the region, and red where the two sides differ."""
+        """The picture in grey, pale outside the region, and orange where the two sides differ."""
         return tinted(self.picture, self.difference)
 
     def _repr_jpeg_(self) -> bytes:

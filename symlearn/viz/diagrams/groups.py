@@ -122,7 +122,8 @@ def kernel_orbits() -> Plot:
 def cosets() -> Plot:
     """A filter with a mirror of its own has four copies under D4, one for each coset."""
     sketch = Sketch(height=3.1)
-    letter = glyph("T", 41)
+    drawn = glyph("T", 41)
+    letter = drawn.maximum(drawn.flip(-1))  # the font centres it only to within a pixel
     for k in range(4):
         x = 1.15 + 2.23 * k
         turn = D4.r**k

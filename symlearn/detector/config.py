@@ -83,7 +83,14 @@ class Config:
 
 
 PRESETS = {
-    "default": Config(),
+    "default": Config(
+        fields=(4, 8, 12),
+        distances=(1, 2, 3, 4, 6, 8, 11, 15, 20),
+        reader_width=32,
+        oriented=True,
+        refiner_width=32,
+        fitted_crops=True,
+    ),
     "tiny": Config(
         size=64,
         zoom=1,

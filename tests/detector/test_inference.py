@@ -7,7 +7,7 @@ import tifffile
 import torch
 from PIL import Image, ImageDraw
 
-from symlearn import detect, sample_photos
+from symlearn import detect, sample_photos, viz
 from symlearn.data.samples import FOLDER
 from symlearn.groups import act_on_image, act_on_symmetries, dihedral
 
@@ -77,6 +77,15 @@ def test_the_strongest_axis_of_a_sample_is_its_labelled_one(name):
         assert abs((x - x1) * (y2 - y1) - (y - y1) * (x2 - x1)) / length < 0.07 * length
 
 
+@pytest.mark.parametrize(
+    ("name", "top"), [("eiffel_tower", 17), ("hawa_mahal", 20), ("red_pyramid", 121), ("crab", 70)]
+)
+def test_an_axis_ends_at_the_top_of_its_thing_and_not_of_the_sky(name, top):
+    found = detect(PHOTOS[name])
+    highest = min(y for _, y in found.axes[0].ends)
+    assert top / 2 < highest < top + 0.07 * found.height
+
+
 @pytest.mark.parametrize("points", [3, 4, 5, 6])
 def test_a_star_has_its_centre_its_fold_and_axes_that_cross(points):
     found = detect(star(points))
@@ -143,3 +152,10 @@ def test_separate_objects_each_get_their_axis():
     midpoints = [axis.midpoint for axis in detect(picture).axes]
     for x, y in places:
         assert min(math.dist(midpoint, (x + 129, y + 74)) for midpoint in midpoints) < 15
+
+
+@pytest.mark.parametrize("degrees", range(0, 90, 15))
+def test_the_first_photo_of_the_dial_shows_one_axis_and_nothing_else(degrees):
+    found = detect(viz.turned(next(iter(PHOTOS.values())), degrees))
+    assert [thing.name for thing in found.groups] == ["D1"]
+    assert found.axes[0].tilt == pytest.approx(degrees, abs=2)

@@ -20,8 +20,8 @@ from .ways import Readings
 
 FIRST_GUESS = 0.003
 """The probability of an axis that a new head gives every cell."""
-ANGLES_AT_ONCE = 4
-"""The frames of so few angles stay in a processor's cache, which halves the time of matching."""
+ANGLES_AT_ONCE = 8
+"""Fewer angles would mean more small steps, and more would overflow a processor's cache."""
 LOGIT_ONLY = (1, 0, 0, 0, 0)
 """Picks the one quantity that has a bias. A bias on a shift or a tilt would not be equivariant."""
 

@@ -359,3 +359,10 @@ def test_a_further_column_of_a_scan_changes_nothing(column, tmp_path):
     shape = read_shape(tmp_path / "a.xyz")
     assert_allclose(shape.vertices, points)
     assert shape.elements is None
+
+
+@pytest.mark.parametrize("row", ["0,5;2,5;3,5;05.01.2024", "1.230,5 2,5 3,5"])
+def test_decimal_commas_are_named_even_beside_a_full_stop(row, tmp_path):
+    (tmp_path / "a.xyz").write_text(f"{row}\n" * 9, encoding="utf-8")
+    with pytest.raises(ShapeError, match="decimal commas"):
+        read_shape(tmp_path / "a.xyz")

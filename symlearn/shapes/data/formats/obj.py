@@ -30,8 +30,8 @@ def read_obj(contents: bytes) -> Shape:
 
 
 def _statements(keyword: str, text: str) -> list[str]:
-    """What follows a keyword, on each line that begins with it, without any comment."""
-    return re.findall(rf"\n[ \t]*{keyword}[ \t]([^\n#]*)", text)
+    """What follows a keyword, on each line that begins with it."""
+    return re.findall(rf"\n[ \t]*{keyword}[ \t](.*)", text)
 
 
 def _vertices_before_each_face(text: str) -> Array:

@@ -14,7 +14,8 @@ COMMENT_MARKS = ("#", "//", "%")
 NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 BEGINS_AS_NUMBER = re.compile(r"(?!\d{4}-\d\d|.*[:/])[-+]?\.?\d")
 """Dates and times do not count."""
-DECIMAL_COMMA = re.compile(r'(?!.*\d\.\d)(?=.*\d,\d).*\d[ \t;]+[-\d]|.*"-?\d+,\d+"')
+DECIMAL_COMMA = re.compile(r'(?=.*\d,\d).*\d[ \t;]+(?!\d\d?:)[-\d]|.*"-?\d+,\d+"')
+"""The space between a date and its time does not count as one between two numbers."""
 UNNAMED_FRAME = re.compile(r"[,;\t ]0[,;\t ]1[,;\t ]2([,;\t ]\d+)*")
 """The header of a data frame whose columns have only numbers, after its nameless index."""
 UNIT = re.compile(r"\s*(\(.*?\)|\[.*?\])")

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 import time
@@ -16,11 +15,6 @@ from playwright.sync_api import expect, sync_playwright
 from symlearn import detect, sample_photos
 from symlearn.viz.explorers.file_button import LARGEST_FILE
 from symlearn.viz.explorers.still import ADVICE
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no Chromium on the PATH")
 
 
 @pytest.fixture
@@ -73,10 +67,10 @@ LOOKING_INSIDE = [
 
 
 @pytest.mark.parametrize("sources", [FIRST_MINUTES], ids=["three cells"])
-def test_move_a_slider_upload_a_photo_and_turn_a_shape(address, tmp_path):
+def test_move_a_slider_upload_a_photo_and_turn_a_shape(chromium, address, tmp_path):
     photo, name = sample_photos()["hawa_mahal"], "<b>$1 and $2.jpg"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1300, "height": 1800})
         run_all(page, address)
         pictures = page.locator("img.widget-image")
@@ -127,9 +121,9 @@ def test_move_a_slider_upload_a_photo_and_turn_a_shape(address, tmp_path):
 
 
 @pytest.mark.parametrize("sources", [LOOKING_INSIDE], ids=["two cells"])
-def test_look_inside_by_keyboard_in_a_narrow_window(address):
+def test_look_inside_by_keyboard_in_a_narrow_window(chromium, address):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 900, "height": 2400})
         run_all(page, address)
         pictures = page.locator("img.widget-image")
@@ -157,9 +151,9 @@ def test_look_inside_by_keyboard_in_a_narrow_window(address):
 
 
 @pytest.mark.parametrize("sources", [FIRST_MINUTES[:2]], ids=["two cells"])
-def test_a_reopened_notebook_shows_each_explorer_as_a_picture(address, tmp_path):
+def test_a_reopened_notebook_shows_each_explorer_as_a_picture(chromium, address, tmp_path):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1300, "height": 1800})
         run_all(page, address)
         stills, advice = page.locator(".symlearn-still img"), page.get_by_text(ADVICE)

@@ -1,7 +1,6 @@
 """The web edition as a reader meets it: `site/`, served on loopback to a real browser."""
 
 import re
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -20,9 +19,6 @@ ROOT = Path(__file__).parents[2]
 SITE = ROOT / "site"
 NOTEBOOKS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 DOCS = ["index.html", *(f"docs/{page.stem}.html" for page in sorted(ROOT.glob("docs/*.md")))]
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
 PHONE = {"width": 375, "height": 700}
 pytestmark = pytest.mark.skipif(not SITE.exists(), reason="`make site` has not been run")
 
@@ -33,10 +29,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture
-def page():
+def page(chromium):
     """A phone's window in dark mode. It must meet no error, and ask nothing of another host."""
-    if CHROMIUM is None:
-        pytest.skip("there is no Chromium on the PATH")
     # The site lies in a subfolder of its host, as it does on GitHub Pages.
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=ROOT))
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -49,7 +43,7 @@ def page():
 
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM)
+            browser = playwright.chromium.launch(executable_path=chromium)
             page = browser.new_page(base_url=home, viewport=PHONE, color_scheme="dark")
             page.set_default_timeout(60_000)
             expect.set_options(timeout=60_000)

@@ -1,35 +1,45 @@
-"""Repeat the paper's Tables 1 and 2 and its Fig. 7, at a small scale, on simple synthetic scenes.
+"""Repeat the paper's Tables 1 and 2 and its Fig. 7, at a small scale, on clear synthetic scenes.
 
-Every row gets the same scenes, steps and seeds. Finished runs are kept under --runs, so the same
-command again goes on where it stopped.
+Every row gets the same scenes, steps and seeds. Trained networks and their scores are kept under
+--runs, so the same command again goes on where it stopped. Two commands with different --seeds
+can run side by side.
 """
 
 import argparse
 import json
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from tqdm import tqdm
+from tqdm import tqdm, trange
 
 from symlearn.backbone import conv_norm, group_pool
-from symlearn.data import Material, Scene, scene_stream
-from symlearn.detector import ABLATIONS, Detector
-from symlearn.evaluation import compare_scenes
+from symlearn.data import Material, Scene
+from symlearn.data.scenes import clear_scene
+from symlearn.detector import ABLATIONS, Detector, save_detector
+from symlearn.evaluation import compare_scenes, evaluate
 from symlearn.evaluation.published import RESULTS
 from symlearn.evaluation.robustness import axis_heat, turning_error
 from symlearn.runs import Optimizer, Recipe
 from symlearn.runs.files import write_whole
 from symlearn.training import batch_losses, total
-from symlearn.training.batches import Batches
 
 SIZE = ABLATIONS["plain"].size
-SEEDS, HELD_OUT, TURNED = (0, 1, 2), 400, 40
+PHOTO_SIZE = 64
+"""At this size, a subject that fills a photo is about as large as the scenes' largest things."""
+BATCH, RATE = 4, 1e-2
+HELD_OUT_SEED = 12345
+TURNED = 40
+"""This many of the held-out scenes are turned, for Fig. 7."""
 DEGREES = list(range(0, 181, 15))
+Scores = dict[str, Any]
 
 
 class HeatMap(nn.Module):
@@ -48,79 +58,105 @@ class HeatMap(nn.Module):
     def forward(self, pictures: Tensor) -> Tensor:
         """A logit for each pixel."""
         fields = self.body(self.base.features(pictures).flatten(1, 2)).unflatten(1, (4, -1))
-        return F.interpolate(self.out(group_pool(fields)).float(), SIZE, mode="bilinear")[:, 0]
+        return F.interpolate(self.out(group_pool(fields)), SIZE, mode="bilinear")[:, 0]
 
-    def loss(self, batch: list[Scene], half: bool) -> Tensor:
+    def loss(self, batch: list[Scene]) -> Tensor:
         """Weighted cross-entropy against the true axes, drawn."""
         heat = torch.stack([axis_heat(s.axes, torch.ones(len(s.axes)), SIZE) for s in batch])
-        with torch.autocast("cpu", torch.bfloat16, enabled=half):
-            logits = self(torch.stack([scene.picture for scene in batch]))
+        logits = self(torch.stack([scene.picture for scene in batch]))
         return 20 * F.binary_cross_entropy_with_logits(logits, heat, pos_weight=torch.tensor(3))
 
 
-def trained(row: str, seed: int, batches: list[list[Scene]], half: bool) -> nn.Module:
-    """One row's network after one pass over the batches."""
+def trained(row: str, seed: int, scenes: Sequence[Scene], steps: int) -> HeatMap | Detector:
+    """One row's network. The seed decides its first weights, and the order of the scenes."""
     torch.manual_seed(seed)
     model = HeatMap() if row == "heat map" else Detector(ABLATIONS[row])
-    optimizer, recipe = Optimizer(model), Recipe(len(batches), rate=1e-2)
-    for step, batch in enumerate(tqdm(batches, f"{row}, seed {seed}", mininterval=5)):
-        heat_map = isinstance(model, HeatMap)
-        (
-            model.loss(batch, half) if heat_map else total(batch_losses(model, batch, half))
-        ).backward()
+    optimizer, recipe = Optimizer(model), Recipe(steps, rate=RATE)
+    rng = np.random.default_rng(seed)
+    for step in trange(steps, desc=f"{row}, seed {seed}", mininterval=5):
+        batch = [scenes[i] for i in rng.integers(len(scenes), size=BATCH)]
+        loss = (
+            model.loss(batch) if isinstance(model, HeatMap) else total(batch_losses(model, batch))
+        )
+        loss.backward()
         optimizer.step(recipe.rate_at(step))
     return model.eval()
 
 
-def measured(row: str, model: nn.Module, scenes: list[Scene]) -> dict[str, object]:
-    """The scores on held-out scenes and, for the rows of Fig. 7, the error at each angle."""
+def steadiness(row: str, model: nn.Module, scenes: Sequence[Scene]) -> Scores:
+    """For the rows of Fig. 7, the error of each map at each angle."""
 
     def length_map(picture: Tensor) -> Tensor:
         values = model(picture[None])[0].values[0]
         return (values[:, 0].softmax(dim=0) * values[:, 4].exp()).sum(dim=0)
 
+    def drawn_axes(picture: Tensor) -> Tensor:
+        axes = model.find(picture).axes
+        return axis_heat(axes.items, axes.scores, SIZE)
+
     maps: dict[str, Callable[[Tensor], Tensor]] = {}
     if row == "heat map":
         maps = {"heat": lambda picture: model(picture[None])[0].sigmoid()}
     if row in ("k=0-2", "twin"):
-
-        def heat_map(picture: Tensor) -> Tensor:
-            axes = model.find(picture).axes
-            return axis_heat(axes.items, axes.scores, SIZE)
-
-        maps = {"heat": heat_map, "length": length_map}
-    found = {} if row == "heat map" else compare_scenes(scenes, model).report()
+        maps = {"heat": drawn_axes, "length": length_map}
     pictures = torch.stack([scene.picture for scene in scenes[:TURNED]])
+    scores: Scores = {}
     for name, mapper in maps.items():
         errors, spread = turning_error(mapper, pictures, DEGREES)
-        found |= {f"{name}_rmse": [round(e, 5) for e in errors], f"{name}_spread": round(spread, 5)}
-    return found
+        scores[f"{name}_rmse"] = [round(error, 5) for error in errors]
+        scores[f"{name}_spread"] = round(spread, 5)
+    return scores
+
+
+def accuracy(detector: Detector, scenes: Sequence[Scene], photos: Sequence[Path]) -> Scores:
+    """The scores on held-out scenes, and under ``photos`` those on each labelled folder."""
+    scores = compare_scenes(scenes, detector).report()
+    config = detector.config
+    detector.config = replace(config, size=PHOTO_SIZE)
+    scores["photos"] = {folder.name: evaluate(folder, detector) for folder in photos}
+    detector.config = config
+    return scores
 
 
 def main() -> None:
     """Train and score what is missing, and write the results."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--material", help="a folder of pictures (procedural ones)")
-    parser.add_argument("--steps", type=int, default=1200)
-    parser.add_argument("--bfloat16", action="store_true")
-    parser.add_argument("--runs", type=Path, default=Path("runs/ablations"))
-    parser.add_argument("--out", type=Path, default=RESULTS)
+    add = parser.add_argument
+    add("--material", help="a folder of pictures (procedural ones)")
+    add("--photos", type=Path, nargs="*", default=[], help="labelled folders to score on too")
+    add("--steps", type=int, default=5600)
+    add("--scenes", type=int, default=8000, help="how many each seed trains on")
+    add("--held-out", type=int, default=400, help="how many scenes are scored")
+    add("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    add("--runs", type=Path, default=Path("runs/ablations"))
+    add("--out", type=Path, default=RESULTS)
     options = parser.parse_args()
     material = Material(options.material)
-    folder = options.runs / f"{options.steps}-{Path(options.material or 'procedural').name}"
+    source = Path(options.material or "procedural").name
+    folder = options.runs / f"{options.steps}-{options.scenes}-{source}"
     folder.mkdir(parents=True, exist_ok=True)
-    held_out = list(islice(scene_stream(material, 12345, (SIZE, SIZE), simple=True), HELD_OUT))
-    square = replace(ABLATIONS["plain"], long_side=True)
+
+    @cache
+    def scenes(seed: int, count: int) -> list[Scene]:
+        numbers = tqdm(range(count), "scenes", mininterval=5)
+        return [clear_scene(np.random.default_rng([seed, i]), material) for i in numbers]
+
+    def run(row: str, seed: int) -> Scores:
+        start = time.process_time()
+        model = trained(row, seed, scenes(seed, options.scenes), options.steps)
+        held_out = scenes(HELD_OUT_SEED, options.held_out)
+        scores = steadiness(row, model, held_out)
+        if isinstance(model, Detector):
+            save_detector(model, folder / f"{row}-{seed}.safetensors")
+            scores |= accuracy(model, held_out, options.photos)
+        return {"row": row, "seed": seed, "seconds": round(time.process_time() - start), **scores}
 
     runs = []
-    for seed in SEEDS:
-        batches: list[list[Scene]] = []
+    for seed in options.seeds:
         for row in [*ABLATIONS, "heat map"]:
-            if not (path := folder / f"{row}-{seed}.json").exists():
-                source = Batches(material, square, 8, seed, simple=True)
-                batches = batches or [source[i] for i in tqdm(range(options.steps), "scenes")]
-                scores = measured(row, trained(row, seed, batches, options.bfloat16), held_out)
-                write_whole(path, json.dumps({"row": row, "seed": seed, **scores}).encode())
+            path = folder / f"{row}-{seed}.json"
+            if not path.exists():
+                write_whole(path, json.dumps(run(row, seed)).encode())
             runs.append(path.read_text())
     about = json.dumps({"size": SIZE, "steps": options.steps, "degrees": DEGREES})
     options.out.write_text(about[:-1] + ', "runs": [\n' + ",\n".join(runs) + "\n]}\n")

@@ -30,7 +30,7 @@ def cpu_seconds(job: Callable[[], object]) -> float:
 
 
 def time_matching() -> None:
-    """Both modules, on the fields that the `local` preset gives them."""
+    """Both modules, on three fields of 32 by 32 cells, as pictures of 128 px give."""
     group = dihedral(8)
     modules = [ReflectionalMatching(group), RotationalMatching(group)]
     fields = torch.randn(BATCH, 3, len(group), 32, 32, requires_grad=True)

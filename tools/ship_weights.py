@@ -1,5 +1,7 @@
 """Make a run's weights the shipped ones, with quick stages and a threshold of their own.
 
+Those of the paper's architecture become the weights named "local".
+
 The threshold is the lowest at which no more than one in ten synthetic scenes without symmetry gets
 a detection. No photo has a say in it.
 """
@@ -16,7 +18,7 @@ from tqdm import tqdm
 from symlearn import detect
 from symlearn.data import Material, Scene, scene_stream
 from symlearn.detector import Detector, export, load_detector, save_detector
-from symlearn.detector.weights import SHIPPED
+from symlearn.detector.weights import LOCAL, SHIPPED
 
 QUICK_STAGES = {"all_ways": False, "axis_rounds": (12, 6), "center_rounds": (6, 4)}
 FALSE_ALARMS = 0.1
@@ -44,14 +46,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weights", type=Path)
     parser.add_argument("--material", help="a folder of pictures (procedural ones)")
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--out", type=Path, help="(the file in the package)")
     options = parser.parse_args()
 
     detector, exported = load_detector(options.weights), export(load_detector(options.weights))
-    exported.stages = replace(exported.stages, **QUICK_STAGES)
+    is_local = detector.config.matching == "local"
+    if not is_local:
+        exported.stages = replace(exported.stages, **QUICK_STAGES)
     threshold = choose_threshold(exported, Material(options.material))
     detector.stages = replace(exported.stages, threshold=threshold)
-    save_detector(detector, options.out)
+    save_detector(detector, options.out or (LOCAL if is_local else SHIPPED))
     print(detector.stages)
 
 

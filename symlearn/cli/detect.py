@@ -17,9 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="PATH", help="pictures, or folders of them")
     add("--min-score", type=float, metavar="S", help="from 0 to 1 (that of the weights)")
     add("--out", type=Path, metavar="DIR", help=f"draw each result in DIR/NAME{OVERLAY_SUFFIX}")
-    add(
-        "--weights", type=Path, metavar="F", help="a weights file to use instead of the shipped one"
-    )
+    add("--weights", metavar="F", help="a weights file, or 'local' for the paper's architecture")
     add("--jsonl", action="store_true", help="print a line of JSON for each picture, not a table")
 
 

@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     add = parser.add_argument
     add("folder", type=Path, metavar="SET", help="labels.json, LabelMe, DENDI, LDRS, SDRW or NYU")
-    add("--weights", type=Path, metavar="F", help="a weights file to use, not the shipped one")
+    add("--weights", metavar="F", help="a weights file, or 'local' for the paper's architecture")
     add("--split", choices=SPLITS, default="test", help="of a set that has splits (%(default)s)")
     add("--out", type=Path, metavar="DIR", help="also write curves, and the best and worst cases")
     add("--json", action="store_true", help="print JSON, not a table")

@@ -8,7 +8,16 @@ from .text import printable
 
 PHOTO_PRESETS = ("default", "tiny", "local", "paper")
 SHAPE_PRESETS = ("pointnet", "prs-net", "symmetrynet")
-PHOTO_OPTIONS = ("val", "material", "simple", "freeze_norm", "bfloat16", "accumulate", "repeats")
+PHOTO_OPTIONS = (
+    "val",
+    "material",
+    "simple",
+    "freeze_norm",
+    "bfloat16",
+    "accumulate",
+    "repeats",
+    "open_air",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--val", type=Path, metavar="SET", help="labelled photos that choose the best weights")
     add("--material", type=Path, metavar="DIR", help="pictures to cut synthetic scenes from")
-    add("--init", metavar="WEIGHTS", help="start from this weights file, or from 'shipped'")
+    add("--init", metavar="WEIGHTS", help="start from this weights file, 'shipped' or 'local'")
     add("--steps", type=int, metavar="N", help="(1000; 200 to fine-tune; 93750 for the paper)")
     add("--batch", type=int, metavar="N", help="scenes in each step (8; 32 for the paper)")
     add("--rate", type=float, help="the highest learning rate (0.005; 0.0002; 0.001)")
@@ -37,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--simple", action="store_true", default=None, help="easy synthetic scenes, for a short run"
     )
+    add("--open-air", type=float, metavar="SHARE", help="scenes of one thing under a sky (0)")
     add("--repeats", type=int, metavar="N", help="steps that each batch of scenes serves (1)")
     add("--freeze-norm", action=BooleanOptionalAction, help="with dropout off (on to fine-tune)")
     add("--seed", type=int, metavar="N", help="(0)")

@@ -9,7 +9,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "n": (2, 16), "size": (32, 1024), "zoom": (1, 4), "fields": (1, 64), "blocks": (1, 8),
     "radii": (0, 4), "anchors": (4, 64), "distances": (0, 128), "rings": (0, 128),
     "head_fields": (1, 64), "dropout": (0, 0.9), "reader_width": (4, 256),
-    "refiner_width": (4, 256),
+    "refiner_width": (4, 256), "ring_step": (1, 2),
 }  # fmt: skip
 """The range of each setting, so that a damaged file cannot ask for an endless network."""
 
@@ -43,6 +43,7 @@ class Config:
         refiner_width: Second look: the channels of the first layers that read the crop of an axis.
         fitted_crops: Second look: whether it predicts how wide a thing is, and fits its next crop
             to that.
+        ring_step: Ring matching: whether it looks round every cell (1), or every other one (2).
     """
 
     n: int = 8
@@ -67,6 +68,7 @@ class Config:
     second_look: bool = True
     refiner_width: int = 24
     fitted_crops: bool = False
+    ring_step: int = 2
 
     def __post_init__(self) -> None:
         if len(self.fields) != len(self.blocks) or not 1 <= len(self.fields) <= 5:
@@ -94,13 +96,16 @@ PRESETS = {
     "tiny": Config(
         size=64,
         zoom=1,
-        fields=(2,),
+        fields=(3,),
         blocks=(1,),
-        distances=(1, 2, 4, 7),
+        distances=(1, 2, 3, 5, 7),
+        oriented=True,
         rings=(1.5, 3, 5),
         second_look=False,
     ),
-    "local": Config(size=128, zoom=1, matching="local", second_look=False),
+    "local": Config(
+        size=96, zoom=1, fields=(4, 6, 8), blocks=(1, 2, 2), matching="local", second_look=False
+    ),
     "paper": Config(
         size=512,
         long_side=True,
@@ -117,14 +122,16 @@ PRESETS = {
 }
 """The configurations that ``symlearn train --preset`` names."""
 
-_SMALL = replace(PRESETS["local"], size=64, fields=(2, 6), blocks=(1, 1))
+_SMALL = replace(PRESETS["local"], size=96, fields=(2, 4, 4), blocks=(1, 1, 1))
 ABLATIONS = {
     "plain": replace(_SMALL, radii=(), expand=False),
     "anchors": replace(_SMALL, radii=()),
     "k=0": replace(_SMALL, radii=(0,)),
     "k=0-1": replace(_SMALL, radii=(0, 1)),
     "k=0-2": _SMALL,
-    "wide": replace(_SMALL, matching="wide", distances=(1, 2, 3, 5, 7), rings=(1.5, 3, 5)),
+    "wide": replace(
+        _SMALL, matching="wide", distances=(1, 2, 3, 5, 7), rings=(1.5, 3, 5), ring_step=1
+    ),
     "twin": replace(_SMALL, steerable=False),
 }
 """The rows of the paper's Tables 1 and 2 at a small scale, and the twin of its Fig. 7."""

@@ -3,6 +3,7 @@
 import math
 import os
 from functools import cache
+from pathlib import Path
 
 import torch
 import torch.nn.functional as F
@@ -17,18 +18,20 @@ from .export import export
 from .framing import Window, choose_window
 from .network import Detector
 from .report import Placement, to_symmetries
-from .weights import load_detector
+from .weights import LOCAL, SHIPPED, load_detector, weights_file
 
 SMALLEST_SIDE = 8
 """A picture with a shorter side than this is too small to show a shape."""
 PANORAMA = 2.5
 """The longest that a working picture may be, in sides of the configuration's square."""
+Weights = Detector | str | os.PathLike[str] | None
+"""A detector, a weights file, the name ``"local"``, or ``None`` for the shipped detector."""
 
 
 def detect(
     picture: Source | Picture,
     min_score: float | None = None,
-    weights: Detector | str | os.PathLike[str] | None = None,
+    weights: Weights = None,
 ) -> Symmetries:
     """Find the mirror axes and rotation centres of a picture.
 
@@ -39,8 +42,8 @@ def detect(
             channels first or last.
         min_score: the lowest score to report, from 0 to 1. By default it is the threshold that
             is saved with the weights.
-        weights: a weights file or a detector to use instead of the shipped one. A detector runs
-            on its own device.
+        weights: what to use instead of the shipped detector: ``"local"`` for the paper's own
+            architecture, a weights file, or a detector, which runs on its own device.
 
     >>> from symlearn import sample_photos
     >>> detect(sample_photos()["plate"]).centers[0].fold
@@ -48,7 +51,7 @@ def detect(
     """
     if min_score is not None and not 0 <= min_score <= 1:
         raise ValueError(f"min_score must lie between 0 and 1, not {min_score}")
-    detector = _detector(weights)
+    detector = as_detector(weights)
     read = picture if isinstance(picture, Picture) else read_picture(picture)
     result = Symmetries(read.width, read.height, picture=to_image(read.pixels))
     if _is_blank(read.pixels) or min(read.width, read.height) < SMALLEST_SIDE:
@@ -62,9 +65,12 @@ def detect(
     return result.above(detector.stages.threshold if min_score is None else min_score)
 
 
-def default_threshold(detector: Detector | None = None) -> float:
-    """The threshold of this detector, or of the shipped one."""
-    return _detector(detector).stages.threshold
+def as_detector(weights: Weights) -> Detector:
+    """The detector that is meant, ready to run. Those that come with the package are read once."""
+    if isinstance(weights, Detector):
+        return weights
+    file = weights_file(weights)
+    return _packaged(file) if file in (SHIPPED, LOCAL) else export(load_detector(file))
 
 
 def working_size(width: int, height: int, config: Config) -> tuple[int, int]:
@@ -108,12 +114,6 @@ def _is_blank(pixels: Tensor) -> bool:
     return bool(spread.max() <= 1e-3 * pixels.max())
 
 
-def _detector(weights: Detector | str | os.PathLike[str] | None) -> Detector:
-    if isinstance(weights, Detector):
-        return weights
-    return _shipped() if weights is None else export(load_detector(weights))
-
-
 @cache
-def _shipped() -> Detector:
-    return export(load_detector())
+def _packaged(file: Path) -> Detector:
+    return export(load_detector(file))

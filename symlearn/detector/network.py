@@ -21,6 +21,7 @@ from .propose import propose
 from .refine import AxisRefiner, CenterRefiner, refine_axes, refine_centers
 from .stages import FIRST_LOOK_ONLY, Stages
 from .suppress import suppress
+from .trim import trim
 
 Pictures = Float[Tensor, "batch 3 h w"]
 
@@ -111,6 +112,7 @@ class Detector(nn.Module):
             found = self._refine(found, levels, center_maps)
         if stages.polish:
             found = polish(found, levels)
+            found = trim(found.inside(height, width), levels)
         found = found.inside(height, width)
         if stages.group:
             found = group(found, proposals, levels, pixel)
@@ -138,7 +140,7 @@ def _heads(group: Group, config: Config) -> tuple[WideHead, RingHead] | tuple[An
             config.reader_width,
             config.oriented,
         )
-        return wide_head, RingHead(group, fields, cell, config.rings)
+        return wide_head, RingHead(group, fields, cell, config.rings, step=config.ring_step)
     radii, width, deformable = config.radii, config.head_fields, config.deformable
     anchor_head = AnchorHead(
         group, fields, cell, radii, width, config.expand, deformable, config.dropout

@@ -24,7 +24,7 @@ class Stages:
         center_rounds: how many centres each round takes.
         likely: a candidate with this score is always taken, whatever those counts.
         trust: the weight of each round in the geometric mean of its score and the one before.
-        polish: whether each answer is aligned with the pixels.
+        polish: whether each answer is aligned with the pixels, and cut back out of a plain sky.
         group: whether the answers on each thing are made into a group, and checked on the pixels.
         suppress: whether a thing within a stronger one gets a lower score.
         part_share: how often such a thing is a part of the stronger, and none of its own.

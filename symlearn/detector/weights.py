@@ -10,7 +10,18 @@ from .config import Config
 from .network import Detector
 
 SHIPPED = Path(__file__).with_name("default.safetensors")
-"""The weights file that comes with the package."""
+"""The weights that are used unless others are named."""
+LOCAL = Path(__file__).with_name("local.safetensors")
+"""The weights of the paper's own architecture, which go by the name ``"local"``."""
+
+
+def weights_file(weights: str | os.PathLike[str] | None) -> Path:
+    """The file that is meant. A file of one's own that is called ``local`` comes first."""
+    if weights is None:
+        return SHIPPED
+    if weights == "local" and not Path(weights).is_file():
+        return LOCAL
+    return Path(weights)
 
 
 def save_detector(detector: Detector, path: str | Path) -> None:
@@ -31,7 +42,8 @@ def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
     """Load a detector of photos.
 
     Args:
-        path: A weights file; by default the shipped one.
+        path: A weights file, or ``"local"`` for the paper's own architecture, trained. By default
+            it is the shipped detector.
 
     Returns:
         The detector, in eval mode, on the CPU.
@@ -50,4 +62,4 @@ def load_detector(path: str | os.PathLike[str] | None = None) -> Detector:
         detector.stages = replace(detector.stages, **stages)
         return detector
 
-    return read_weights(SHIPPED if path is None else Path(path), build)
+    return read_weights(weights_file(path), build)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from ..data import Labelled, read_labels
-from ..detector import Detector, Stages, detect
-from ..detector.inference import default_threshold
+from ..detector import Stages, detect
+from ..detector.inference import Weights, as_detector
 from ..runs.curves import Curve, average_precision, best_f
 from ..symmetries import FOLDS, Symmetries
 from .measures import (
@@ -174,26 +174,27 @@ def _gain(case: Case, cost: Cost, limit: float, threshold: float) -> float:
     return gain
 
 
-def compare(labels: Sequence[Labelled], detector: Detector | None = None) -> Comparison:
+def compare(labels: Sequence[Labelled], detector: Weights = None) -> Comparison:
     """Run a detector on labelled photos.
 
     Args:
         labels: The photos, as :func:`read_labels` gives them.
-        detector: By default the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
+    detector = as_detector(detector)
     results = []
     for photo in tqdm(labels, "evaluating", unit="picture", leave=False, disable=None, delay=1):
         found = detect(photo.file, min_score=0, weights=detector)
         results.append(replace(found, picture=None))  # a large set's pictures would fill memory
-    return Comparison(results, labels, default_threshold(detector))
+    return Comparison(results, labels, detector.stages.threshold)
 
 
-def evaluate(folder: str | Path, detector: Detector | None = None, split: str = "test") -> Report:
+def evaluate(folder: str | Path, detector: Weights = None, split: str = "test") -> Report:
     """Score a detector on a labelled folder.
 
     Args:
         folder: A labelled set of any known kind.
-        detector: By default the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
         split: ``"train"``, ``"val"`` or ``"test"``, for a set that has splits.
 
     Returns:

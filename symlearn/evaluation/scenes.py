@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..data import Labelled, Scene, TrueCenter
-from ..detector import Detector, detect
-from ..detector.inference import default_threshold
+from ..detector import detect
+from ..detector.inference import Weights, as_detector
 from ..geometry import UNKNOWN
 from .report import Comparison
 
 
-def compare_scenes(scenes: Iterable[Scene], detector: Detector | None = None) -> Comparison:
+def compare_scenes(scenes: Iterable[Scene], detector: Weights = None) -> Comparison:
     """Run a detector on synthetic scenes.
 
     Args:
         scenes: Some of a :func:`scene_stream`, for example.
-        detector: By default the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
+    detector = as_detector(detector)
     results, labels = [], []
     for scene in scenes:
         truth = scene.symmetries
@@ -25,4 +26,4 @@ def compare_scenes(scenes: Iterable[Scene], detector: Detector | None = None) ->
         folds = [None if center.fold == UNKNOWN else center.fold for center in truth.centers]
         centers = [TrueCenter(c.x, c.y, fold) for c, fold in zip(truth.centers, folds, strict=True)]
         labels.append(Labelled(Path(), axes, None if scene.centers is None else centers))
-    return Comparison(results, labels, default_threshold(detector))
+    return Comparison(results, labels, detector.stages.threshold)

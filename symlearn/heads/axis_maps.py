@@ -16,6 +16,8 @@ from .cells import NEAR, POSITIVE_WEIGHT, UNIT, Targets, find_targets, peaks, si
 
 QUANTITIES = ("logit", "across", "along", "tilt", "log length")
 """What each anchor predicts at each cell, in the order of ``AxisMaps.values``."""
+FURTHEST_ANCHOR = math.radians(30)
+"""An anchor that is further from an axis gets no heat from it, unless there are very few."""
 TrueAxes = Sequence[Segments | Rows | None]
 
 
@@ -82,7 +84,9 @@ class AxisMaps:
         spread_across = 0.6 * self.cell
         spread_along = (0.15 * axis.length).clamp(min=spread_across)
         squares = (across / spread_across) ** 2 + (along / spread_along) ** 2 + (turn / 0.6) ** 2
-        return (-squares / 2).exp()
+        # A distant anchor would learn a second, badly tilted copy of the axis, too unlike to merge.
+        within_reach = self.spacing * turn.abs() < max(FURTHEST_ANCHOR, 2 * self.spacing / 3)
+        return within_reach * (-squares / 2).exp()
 
     def targets(self, truths: TrueAxes) -> Targets[Segments]:
         """What each cell should predict.

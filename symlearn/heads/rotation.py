@@ -91,10 +91,10 @@ class TurnHead(nn.Module):
 
 
 class RingHead(nn.Module):
-    """Ring matching round every other cell, which sees all folds from 2 to 8.
+    """Ring matching, which sees all folds from 2 to 8.
 
-    It takes regular fields of (batch, fields, 2N, h, w), with an even h and w, and gives
-    :class:`CenterMaps` of half the size. They are scalar fields.
+    It takes regular fields of (batch, fields, 2N, h, w), and gives :class:`CenterMaps` of
+    h / step by w / step cells. They are scalar fields.
 
     Args:
         group: the group of the fields.
@@ -102,15 +102,22 @@ class RingHead(nn.Module):
         cell: the distance between the input's cells, in pixels of the picture.
         radii: the radii of the rings, in cells.
         width: the hidden channels of the classifier.
+        step: how many of the input's cells lie between two centres. It must divide h and w.
     """
 
     def __init__(
-        self, group: Group, fields: int, cell: float, radii: Sequence[float], width: int = 64
+        self,
+        group: Group,
+        fields: int,
+        cell: float,
+        radii: Sequence[float],
+        width: int = 64,
+        step: int = 2,
     ):
         super().__init__()
         check_lengths(radii, "radii", whole=False)
         self.group, self.fields, self.cell, self.radii = group, fields, cell, radii
-        self.rays = ray_count(group)
+        self.rays, self.step = ray_count(group), step
         # The mixture of the input that is matched.
         self.compared = conv_norm(group, fields, fields, 1)
         harmonics = self.rays // 2 + 1
@@ -120,8 +127,8 @@ class RingHead(nn.Module):
     def forward(self, fields: Fields) -> CenterMaps:
         check_fields(fields, self.group, "RingHead", self.fields)
         compared = self.compared(fields.flatten(1, 2)).view(fields.shape).to(fields)
-        energy = ring_matching(compared, self.group, self.radii, self.rays, step=2)
+        energy = ring_matching(compared, self.group, self.radii, self.rays, step=self.step)
         amplitude = (energy.flatten(1, 3) + 1e-4).sqrt()
-        pooled = F.avg_pool2d(group_pool(fields), 2).to(amplitude)
+        pooled = F.avg_pool2d(group_pool(fields), self.step).to(amplitude)
         values = self.classify(torch.cat([amplitude, pooled], dim=1))
-        return CenterMaps(values.to(fields), 2 * self.cell)
+        return CenterMaps(values.to(fields), self.step * self.cell)

@@ -25,6 +25,8 @@ class Recipe:
             share of the scene's long side.
         repeats: How many steps each batch of scenes serves. A small network learns from a scene
             faster than the scene can be made.
+        open_air: The share of synthetic scenes that show one large thing under a sky or before a
+            blur. They teach where an axis ends.
     """
 
     steps: int = 1000
@@ -36,14 +38,14 @@ class Recipe:
     paper: bool = False
     overrun: float = 0.0
     repeats: int = 1
+    open_air: float = 0.0
 
     def __post_init__(self) -> None:
         if not (self.steps >= 1 and self.batch >= 1 and self.rate > 0 and self.repeats >= 1):
             raise ValueError("steps, batch, rate and repeats must be positive")
-        if not 0 <= self.synthetic <= 1:
-            raise ValueError(f"synthetic must be from 0 to 1, not {self.synthetic}")
-        if not 0 <= self.overrun <= 1:
-            raise ValueError(f"overrun must be from 0 to 1, not {self.overrun}")
+        for name in ("synthetic", "overrun", "open_air"):
+            if not 0 <= (share := getattr(self, name)) <= 1:
+                raise ValueError(f"{name} must be from 0 to 1, not {share}")
 
     def rate_at(self, step: int) -> float:
         """A warm-up, a plateau and a straight fall to zero; or the paper's two drops.

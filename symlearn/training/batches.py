@@ -10,7 +10,7 @@ from torch.utils.data import Dataset
 from ..data import Material, Scene
 from ..data.augment import augment
 from ..data.photos import Photo
-from ..data.scenes import make_scene, simple_scene
+from ..data.scenes import make_scene, open_air_scene, simple_scene
 from ..detector import Config
 from .overrun import running_on
 
@@ -40,6 +40,7 @@ class Batches(Dataset[list[Scene]]):
     count: int = 1
     overrun: float = 0
     repeats: int = 1
+    open_air: float = 0
     _kept: dict[int, list[Scene]] = field(default_factory=dict, init=False, repr=False)
 
     def numbers(self, step: int) -> range:
@@ -66,6 +67,8 @@ class Batches(Dataset[list[Scene]]):
     def _scene(self, number: int, size: tuple[int, int]) -> Scene:
         rng = np.random.default_rng([self.seed, number, SCENE])
         if not self.photos or rng.random() < self.synthetic:
+            if self.open_air and rng.random() < self.open_air:
+                return open_air_scene(rng, self.material, size)
             make = simple_scene if self.simple else make_scene
             return make(rng, self.material, size)
         epoch, place = divmod(number, len(self.photos))

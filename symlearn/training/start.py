@@ -11,6 +11,7 @@ from tqdm import tqdm
 from ..data import Labelled, Material, picture_files
 from ..data.photos import Photo, load_photo
 from ..detector import PRESETS, SHIPPED, Config, Detector, load_detector, save_detector
+from ..detector.weights import weights_file
 from ..runs.files import fingerprint_files
 from ..runs.folder import Run
 from ..runs.loop import Options, Watcher, fit
@@ -49,7 +50,7 @@ def train(
         val: A labelled folder by which the best weights are kept, and not the last. By default
             it is the validation split of ``data``, if there is one.
         material: The pictures that synthetic scenes are cut from; by default procedural ones.
-        init: A weights file to start from, or ``"shipped"``; by default random weights.
+        init: A weights file to start from, ``"shipped"`` or ``"local"``; by default random weights.
         seed: It decides the first weights and every batch.
         device: ``"cpu"``, ``"cuda"`` or ``"mps"``; by default CUDA if there is any.
         bfloat16: Whether the layers run in mixed precision.
@@ -68,7 +69,8 @@ def train(
         raise ValueError(f"accumulate must be 1 or more, not {accumulate}")
     folders = [data] if isinstance(data, str | os.PathLike) else list(data)
     labels, validation = read_sets(folders, val)
-    init = SHIPPED if init == "shipped" else init
+    if init is not None:
+        init = SHIPPED if init == "shipped" else weights_file(init)
     initial = None if init is None else load_detector(init)
     if not isinstance(material, Material):
         material = Material(material)
@@ -111,6 +113,7 @@ def train(
         simple=recipe.simple,
         overrun=recipe.overrun,
         repeats=recipe.repeats,
+        open_air=recipe.open_air,
     )
     task = PhotoTask(detector, recipe, scenes, validation, accumulate, bfloat16)
     used_device = fit(task, run, settings, options)

@@ -52,21 +52,10 @@ def test_offsets_and_strays_give_the_clean_answer(name, clean):
     assert found.axes[0].score == pytest.approx(wanted.axes[0].score, abs=0.05)
 
 
-FAINT_WITH_A_DEAD_PIXEL = with_strays(GREY // 12 + 230, 0)
-
-
-def test_a_faint_picture_with_a_dead_pixel_gives_the_clean_line_and_score(clean):
-    found, wanted = detect(FAINT_WITH_A_DEAD_PIXEL).axes[0], clean[2].axes[0]
-    (x1, y1), (x2, y2) = wanted.ends
-    for x, y in found.ends:
-        off_the_line = abs((x - x1) * (y2 - y1) - (y - y1) * (x2 - x1)) / wanted.length
-        assert off_the_line < 0.01 * clean[2].width
-    assert found.score == pytest.approx(wanted.score, abs=0.05)
-
-
-@pytest.mark.xfail(reason="a known fault: an end jumps between the crab's claws and its legs")
-def test_a_faint_picture_with_a_dead_pixel_gives_the_clean_ends(clean):
-    assert_same_axis(detect(FAINT_WITH_A_DEAD_PIXEL), clean[2], within=0.01)
+def test_a_faint_picture_with_a_dead_pixel_gives_the_clean_answer(clean):
+    found = detect(with_strays(GREY // 12 + 230, 0))
+    assert_same_axis(found, clean[2], within=0.01)
+    assert found.axes[0].score == pytest.approx(clean[2].axes[0].score, abs=0.05)
 
 
 def arrow(side, paper, ink):

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 
 from symlearn.data import Material, scene_stream
-from symlearn.data.scenes import compose, views
+from symlearn.data.scenes import clear_scene, compose, open_air, views
 from symlearn.data.scenes.layers import with_opacity
 from symlearn.data.scenes.sprites import Sprite, is_ambiguous, own_points
 from symlearn.geometry import Centers, directions
@@ -103,6 +103,40 @@ def test_the_axes_of_a_drawn_figure_are_as_long_and_as_wide_as_its_ink():
     assert axes.length.tolist() == pytest.approx([80, 20], abs=1.5)
     assert axes.reach.tolist() == pytest.approx([10, 40], abs=1)
     assert picture[0].sum() == pytest.approx(80 * 20, rel=0.05)
+
+
+def test_an_open_air_scene_is_labelled_from_the_top_of_its_thing_to_its_foot(monkeypatch):
+    """With a white thing in black surroundings, the label can be read off the picture."""
+
+    def black(*arguments):
+        return torch.zeros(3, 120, 160)
+
+    for name in ("sky", "background", "_ground"):
+        monkeypatch.setattr(open_air, name, black)
+    monkeypatch.setattr(open_air, "mirrored_colors", lambda *arguments: 1 - black())
+    monkeypatch.setattr(open_air, "photograph", lambda rng, picture: picture)
+    monkeypatch.setattr(open_air, "clouds", lambda *arguments: black())  # nothing is ragged
+    errors = []
+    for seed in range(40):
+        scene = open_air.open_air_scene(np.random.default_rng(seed), Material(), (160, 120))
+        (axis,) = scene.axes
+        assert (axis.ends.abs() <= torch.tensor([80.01, 60.01])).all()
+        along = torch.arange(-200.0, 200)
+        line = axis.point_at(torch.zeros(400), along)
+        white = along[sample(scene.picture[None], line[None, None])[0, 0, 0] > 0.5]
+        errors.append((white[[0, -1]].abs() - axis.length / 2).abs().max())
+    assert np.quantile(errors, 0.7) < 1.5  # the rest have ears, or a tip thinner than a pixel
+
+
+def test_no_thing_in_a_clear_scene_has_more_axes_than_there_are_anchors():
+    counts = []
+    for seed in range(40):
+        scene = clear_scene(np.random.default_rng(seed), Material())
+        assert (scene.axes.ends.abs() <= 48).all()
+        for center in scene.centers:
+            across, along = scene.axes.locate(center.position)
+            counts.append(int(((across.abs() < 1) & (along.abs() < scene.axes.length / 2)).sum()))
+    assert max(counts) == 4
 
 
 def test_any_folder_of_pictures_will_do(tmp_path):

@@ -78,12 +78,27 @@ def test_the_strongest_axis_of_a_sample_is_its_labelled_one(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "top"), [("eiffel_tower", 17), ("hawa_mahal", 20), ("red_pyramid", 121), ("crab", 70)]
+    ("name", "top"),
+    [
+        ("eiffel_tower", 17),
+        ("hawa_mahal", 20),
+        ("red_pyramid", 121),
+        ("crab", 70),
+        ("brandenburg_gate", 18),
+        ("konark_temple", 20),
+        ("kitten", 60),  # the tips of its ears
+        ("windmill", 34),  # and of its sails
+    ],
 )
 def test_an_axis_ends_at_the_top_of_its_thing_and_not_of_the_sky(name, top):
     found = detect(PHOTOS[name])
     highest = min(y for _, y in found.axes[0].ends)
     assert top / 2 < highest < top + 0.07 * found.height
+
+
+def test_an_axis_does_not_run_on_over_the_sand():
+    found = detect(PHOTOS["red_pyramid"])
+    assert max(y for _, y in found.axes[0].ends) < 262 + 0.12 * found.height
 
 
 @pytest.mark.parametrize("points", [3, 4, 5, 6])

@@ -36,6 +36,21 @@ def test_the_detector_pads_for_itself_and_stays_equivariant(preset, n, through_t
             assert torch.cdist(before @ standard(g).T.float(), after, p=1).amin(dim=1).max() < 0.1
 
 
+def test_the_ablations_all_look_for_centres_on_the_same_cells():
+    picture = torch.rand(1, 3, 32, 48)
+    for config in ABLATIONS.values():
+        _, centers = Detector(config)(picture)
+        assert (centers.cell, centers.logits.shape) == (4, (1, 8, 12))
+
+
+def test_rings_round_every_cell_are_equivariant():
+    detector = Detector(ABLATIONS["wide"]).eval()
+    picture = torch.rand(1, 3, 32, 48)
+    assert_equivariant(
+        lambda x: detector(x)[1].values, picture, dihedral(4), on_output=act_on_image
+    )
+
+
 def test_an_odd_size_is_refused():
     with pytest.raises(ValueError, match="would break equivariance"):
         Detector(PRESETS["tiny"])(torch.rand(1, 3, 32, 33))

@@ -9,7 +9,8 @@ import torch
 from safetensors.torch import save_file
 
 from symlearn import WeightsError, detect, load_detector, sample_photos
-from symlearn.detector import PRESETS, Detector, save_detector
+from symlearn.detector import PRESETS, Detector, export, save_detector
+from symlearn.detector.refine.axes import row_places
 from symlearn.detector.weights import SHIPPED
 from symlearn.runs.weights import read_tensors
 
@@ -19,8 +20,17 @@ def test_the_shipped_weights_are_small_and_are_the_default_preset():
     assert load_detector().config == PRESETS["default"]
 
 
-def test_weights_of_format_1_give_the_answers_of_the_code_that_saved_them():
+def ends_at_the_highest_peaks(end_rows):
+    places = row_places(end_rows)
+    peak = (4 * end_rows).softmax(dim=-1) @ places
+    return (end_rows - ((places - peak[..., None]) / 0.08) ** 2 / 2).softmax(dim=-1) @ places
+
+
+def test_weights_of_format_1_give_the_answers_of_the_code_that_saved_them(monkeypatch):
     """The weights are coefficients of e2cnn's basis, so a change in e2cnn would change this."""
+    # That code read the ends off the network's output in another way, and did not trim them.
+    monkeypatch.setattr("symlearn.detector.refine.axes.likely_ends", ends_at_the_highest_peaks)
+    monkeypatch.setattr("symlearn.detector.network.trim", lambda found, levels: found)
     detector = load_detector(Path(__file__).with_name("format_1.safetensors"))
     detector.stages = replace(detector.stages, group=False, suppress=False)
     for name, wanted in json.loads(Path(__file__).with_name("format_1.json").read_text()).items():
@@ -100,6 +110,7 @@ def test_the_stages_are_saved_with_the_weights_and_their_threshold_is_the_defaul
     detector.stages = replace(detector.stages, threshold=0.01, axis_rounds=(9,), polish=False)
     save_detector(detector, tmp_path / "w")
     assert load_detector(tmp_path / "w").stages == detector.stages
+    detector = export(detector)  # as a file's is
     assert detect(photo, weights=tmp_path / "w") == detect(photo, 0.01, detector)
     assert detect(photo, 0.01, detector) != detect(photo, 0.46, detector)
 

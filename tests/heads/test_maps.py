@@ -5,7 +5,7 @@ import torch
 from torch.testing import assert_close
 
 from symlearn.detector.duplicates import merge_axes, merge_centers
-from symlearn.geometry import UNKNOWN
+from symlearn.geometry import UNKNOWN, Segments
 from symlearn.groups import centered_grid
 from symlearn.heads import (
     AxisMaps,
@@ -93,3 +93,14 @@ def test_the_papers_losses_worked_by_hand():
     maps = CenterMaps(torch.zeros(1, 10, 1, 3), 4)
     fold = paper_center_losses(maps, [torch.tensor([[3.0, 0, 5, 32]])])["fold"]
     assert fold == pytest.approx((3 + 2) * math.log(9))
+
+
+@pytest.mark.parametrize(
+    ("anchors", "degrees", "heated"),
+    [(4, 0, [0]), (4, 10, [0]), (4, 22.5, [0, 1]), (4, 170, [0]), (2, 45, [0, 1]), (1, 80, [0])],
+)
+def test_an_axis_heats_only_the_anchors_that_can_answer_for_it(anchors, degrees, heated):
+    maps = AxisMaps.upright(torch.zeros(1, anchors, 5, 3, 3), cell=4)
+    angle = torch.tensor([degrees]).deg2rad()
+    heat = maps.heat(0, Segments.around(torch.zeros(1, 2), torch.tensor([20.0]), angle))
+    assert heat[0, :, 1, 1].nonzero().flatten().tolist() == heated

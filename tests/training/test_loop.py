@@ -193,6 +193,7 @@ def test_a_run_saved_in_format_1_opens_and_resumes(tmp_path, monkeypatch):
         return [Scene(*(stored[f"{step}.{i}.{part}"].float() for part in parts)) for i in range(2)]
 
     monkeypatch.setattr(Batches, "__getitem__", scenes_of_that_version)
+    monkeypatch.setattr("symlearn.heads.axis_maps.FURTHEST_ANCHOR", 4)  # it heated every anchor
     run = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
     config = load_detector(run / "weights.safetensors").config
     train(run, config, steps=4, batch=2, save_every=2, device="cpu")
@@ -210,3 +211,13 @@ def test_a_repeated_batch_comes_round_again_whatever_was_asked_before():
         for batches in (repeating, scenes(repeats=2)):  # the second is as after resuming
             assert torch.equal(batches[step][0].picture, scenes()[source][0].picture)
     assert len(repeating._kept) == 2
+
+
+def test_a_share_of_the_scenes_is_in_the_open_air():
+    def with_one_axis_and_no_centres(share):
+        scenes = Batches(Material(), PRESETS["tiny"], 40, simple=True, open_air=share)[0]
+        return sum(scene.centers is None and len(scene.axes) == 1 for scene in scenes)
+
+    assert with_one_axis_and_no_centres(0) == 0
+    assert 4 <= with_one_axis_and_no_centres(0.25) <= 16
+    assert with_one_axis_and_no_centres(1) == 40

@@ -50,7 +50,7 @@ def landscape(rng: Generator, material: Material, height: int, width: int, up: f
         stretched = points * floats([1 / rng.uniform(1.3, 4), rng.uniform(0.7, 2)])
         return look_up(motifs.paint(rng, material, min(192, width)), _wrapped(stretched), "border")
 
-    picture = _sky(rng, points) if rng.random() < 0.6 else band()
+    picture = sky(rng, points) if rng.random() < 0.6 else band()
     level = rng.uniform(-0.6, 0.4)
     for _ in range(rng.integers(1, 5)):
         below_skyline = down - level - _skyline(rng, sideways)
@@ -72,14 +72,14 @@ def flat_color(rng: Generator) -> Pixels:
     return floats(random_color(rng))[:, None, None] / 255
 
 
-def _sky(rng: Generator, points: Points) -> Pixels:
+def sky(rng: Generator, points: Points) -> Pixels:
     """A colour that grows paler towards the horizon, with or without clouds."""
     color = flat_color(rng)
     pale = torch.lerp(color, floats(1), rng.uniform(0, 0.7))
-    sky = torch.lerp(color, pale, (points[..., 1] / 2 + 0.6).clamp(0, 1))
+    clear = torch.lerp(color, pale, (points[..., 1] / 2 + 0.6).clamp(0, 1))
     billows = sum(clouds(rng, 1, cells, points) * 4 / cells for cells in (4, 11, 29))
     cover = (floats(rng.uniform(0, 1)) * (billows - rng.uniform(0, 1.5))).clamp(0, 1)
-    return torch.lerp(sky, floats(rng.uniform(0.6, 1)), cover)
+    return torch.lerp(clear, floats(rng.uniform(0.6, 1)), cover)
 
 
 def _skyline(rng: Generator, sideways: Map) -> Map:

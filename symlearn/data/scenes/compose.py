@@ -48,9 +48,7 @@ def make_scene(rng: Generator, material: Material, size: Size) -> Scene:
     """A background, perhaps mirrored as a whole, with some objects on it; or a flat drawing."""
     width, height = size
     setting = rng.choice(list(SETTINGS), p=list(SETTINGS.values()))
-    up = rng.uniform(0, math.tau)
-    if rng.random() < UPRIGHT:
-        up = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.02)
+    up = random_up(rng)
     if setting == "noise":
         return Scene(noise(rng, height, width), NOTHING.axes, NOTHING.centers)
     if setting == "drawing":
@@ -67,7 +65,7 @@ def make_scene(rng: Generator, material: Material, size: Size) -> Scene:
 
     things_stand = setting != "anywhere" or rng.random() < 0.6
     radii = _radii(rng, math.sqrt(width * height), few=setting == "view")
-    for pose in _spread_out(rng, radii, size, clearance=0.75):
+    for pose in spread_out(rng, radii, size, clearance=0.75):
         if things_stand and rng.random() < 0.85:
             pose = replace(pose, turn=rng.normal(up, 0.04))
         flaw = random_flaw(rng)
@@ -80,10 +78,18 @@ def make_scene(rng: Generator, material: Material, size: Size) -> Scene:
 
     picture = photograph(rng, picture)
     visible = add_border(rng, picture) if rng.random() < 0.04 else (height, width)
-    scene = _labelled(picture, labels, visible, shortest=0.04 * math.sqrt(width * height))
+    scene = labelled(picture, labels, visible, shortest=0.04 * math.sqrt(width * height))
     if setting == "view":  # half of a real flower, mirrored, has a centre that nothing knows of
         scene.centers = None
     return scene
+
+
+def random_up(rng: Generator) -> float:
+    """The angle by which a scene's own vertical is turned."""
+    up = rng.uniform(0, math.tau)
+    if rng.random() < UPRIGHT:
+        up = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.02)
+    return up
 
 
 def simple_scene(rng: Generator, material: Material, size: Size) -> Scene:
@@ -101,7 +107,7 @@ def simple_scene(rng: Generator, material: Material, size: Size) -> Scene:
         flaw = 0.3 * random_flaw(rng)
         sprite = make_sprite(rng, material, radius, flaw)
         labels.append(add_object(rng, material, picture, sprite, pose, flaw))
-    return _labelled(photograph(rng, picture), labels, (height, width), shortest=1)
+    return labelled(photograph(rng, picture), labels, (height, width), shortest=1)
 
 
 def _drawing(rng: Generator, material: Material, size: Size, up: float) -> Scene:
@@ -112,14 +118,14 @@ def _drawing(rng: Generator, material: Material, size: Size, up: float) -> Scene
     largest = rng.uniform(0.15, 0.46) * min(size)
     radii = [largest * 0.7**i for i in range(rng.choice([1, 1, 1, 2, 4]))]
     labels = [NOTHING]
-    for pose in _spread_out(rng, radii, size, clearance=1.3, overhang=0):
+    for pose in spread_out(rng, radii, size, clearance=1.3, overhang=0):
         sprite = make_sprite(rng, material, pose.radius, flaw=0, kind="figure")
         if (sprite.layer[:3] - paper).abs().mean() < 0.15:  # the ink would hardly show
             sprite.layer[:3] = (paper.mean() < 0.5).float()
         turn = up if rng.random() < 0.8 else pose.turn
         labels.append(add_exactly(picture, sprite, replace(pose, turn=turn)))
     picture = photograph(rng, picture) if rng.random() < 0.3 else picture.clamp(0, 1)
-    return _labelled(picture, labels, (height, width), shortest=4)
+    return labelled(picture, labels, (height, width), shortest=4)
 
 
 def _add_pair(
@@ -151,7 +157,7 @@ def _radii(rng: Generator, scale: float, few: bool) -> list[float]:
     return sorted((scale * share for share in shares), reverse=True)
 
 
-def _spread_out(
+def spread_out(
     rng: Generator, radii: list[float], size: Size, clearance: float, overhang: float = 0.4
 ) -> list[Pose]:
     """A pose for each radius that finds room. ``overhang`` of a radius may leave the picture."""
@@ -166,7 +172,7 @@ def _spread_out(
     return poses
 
 
-def _labelled(picture: Pixels, labels: list[Labels], visible: Size, shortest: float) -> Scene:
+def labelled(picture: Pixels, labels: list[Labels], visible: Size, shortest: float) -> Scene:
     """A scene with those labels of which enough shows within this (height, width)."""
     gathered = Labels.cat(labels)
     axes = gathered.axes.clip(*visible)

@@ -28,22 +28,14 @@ def mirrored_view(rng: Generator, material: Material, picture: Pixels, up: float
     place = floats(rng.uniform(-0.28, 0.28, 2) * [width, height])
     angle = up + math.pi / 2 if style == "lake" else up
     offsets = (grid(height, width) - place) @ turn_matrix(angle)  # across and along the axis
-    points = offsets / offsets.abs().amax(dim=(0, 1))
-
-    if style == "hall" and rng.random() < 0.3:
-        motif = motifs.motif(rng, material, size, outlines.box(), least_parts=1).convert("RGB")
-    else:
-        patches = [material.patch(rng, size, smallest=0.7, upright=True) for _ in range(3)]
-        motif = max(patches, key=_busyness)
-    if style == "lake":
-        motif = motif.transpose(Image.Transpose.TRANSVERSE)  # its top goes to the right
-    layer = mirror(rng, motif, points, 0.45 * flaw, outside="reflection")
-    colors = weathered(rng, material, layer, points, 0.7 * flaw)[:3]
+    motif = view_motif(rng, material, size, style)
+    colors = mirrored_colors(rng, material, motif, offsets, flaw)
 
     half_width = half_length = float(offsets.abs().max())
     if style == "lake":
         colors = _rippled(rng, colors, offsets, angle)
     if style == "front":
+        points = _unit(offsets)
         half_width, half_length = rng.uniform(0.22, 0.5, 2) * math.sqrt(height * width)
         within = (offsets / floats([half_width, half_length])).abs().amax(dim=-1)
         within = within + 0.08 * clouds(rng, 1, 8, points)[0]
@@ -54,6 +46,30 @@ def mirrored_view(rng: Generator, material: Material, picture: Pixels, up: float
     axis = Segments.around(place[None], floats([2 * half_length]), floats([angle]))
     axis = replace(axis, reach=floats([min(half_width, min(height, width) / 2)]))
     return _where_there_is_something(picture, axis.clip(height, width)[0])
+
+
+def view_motif(rng: Generator, material: Material, size: int, style: str = "hall") -> Image.Image:
+    """The picture that a view is made of: a busy piece of the material, or a drawn front."""
+    if style == "hall" and rng.random() < 0.3:
+        return motifs.motif(rng, material, size, outlines.box(), least_parts=1).convert("RGB")
+    patches = [material.patch(rng, size, smallest=0.7, upright=True) for _ in range(3)]
+    motif = max(patches, key=_busyness)
+    if style == "lake":
+        return motif.transpose(Image.Transpose.TRANSVERSE)  # its top goes to the right
+    return motif
+
+
+def mirrored_colors(
+    rng: Generator, material: Material, motif: Image.Image, offsets: Points, flaw: float
+) -> Pixels:
+    """A motif, mirrored and worn, at pixels that lie so far across and along the axis."""
+    points = _unit(offsets)
+    layer = mirror(rng, motif, points, 0.45 * flaw, outside="reflection")
+    return weathered(rng, material, layer, points, 0.7 * flaw)[:3]
+
+
+def _unit(offsets: Points) -> Points:
+    return offsets / offsets.abs().amax(dim=(0, 1))
 
 
 def _busyness(picture: Image.Image) -> float:

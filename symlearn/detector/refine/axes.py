@@ -27,6 +27,10 @@ SURROUNDINGS = 1.8
 """How many times that width it covers afterwards."""
 SHRINK = 4
 """How many rows of the crop make one row of the network's last layers."""
+CANDIDATE_SPREAD = 0.25
+"""How many lengths a candidate's own end is taken to be off, as a standard deviation."""
+PEAK_SPREAD = 0.08
+"""How many lengths from a rough end the rows have a say in the exact one."""
 UPRIGHT, UPSIDE_DOWN = (), (-2,)
 """The two ways of laying down a crop."""
 
@@ -36,6 +40,28 @@ Halves = Float[Tensor, "n side 4 rows columns"]
 def row_places(like: Tensor) -> Float[Tensor, " rows"]:
     """How far each row is from the midpoint, in lengths of the candidate."""
     return (torch.arange(ROWS).to(like) - (ROWS - 1) / 2) * SPAN / ROWS
+
+
+def likely_ends(end_rows: Float[Tensor, "n end rows"]) -> Float[Tensor, "n end"]:
+    """Where the ends lie, in lengths of the candidate, given the logit of each row.
+
+    The likeliest single row is often that of the picture's edge, where all the probability of
+    "further on" gathers. So this goes by where most of the probability lies, which also changes
+    only gradually as one plausible end gains on another.
+    """
+    places = row_places(end_rows)
+    own_ends = places.new_tensor([[-0.5], [0.5]])
+    logits = end_rows - ((places - own_ends) / CANDIDATE_SPREAD) ** 2 / 2
+
+    # The mean of the middle half of the probability.
+    probability = logits.softmax(dim=-1)
+    after = probability.cumsum(dim=-1)
+    before = after - probability
+    in_the_middle = after.clamp(0.25, 0.75) - before.clamp(0.25, 0.75)
+    rough = 2 * in_the_middle @ places
+
+    off_rough = ((places - rough[..., None]) / PEAK_SPREAD) ** 2 / 2
+    return (logits - off_rough).softmax(dim=-1) @ places
 
 
 @dataclass(frozen=True)
@@ -54,11 +80,7 @@ class AxisVerdict(Record):
     def moved(self, candidates: Segments) -> Segments:
         """The candidates, moved as this says."""
         verdict = self.detach()
-        places = row_places(verdict.shift)
-        peak = (4 * verdict.end_rows).softmax(dim=-1) @ places
-        off_peak = ((places - peak[..., None]) / 0.08) ** 2 / 2
-        ends = (verdict.end_rows - off_peak).softmax(dim=-1) @ places  # not between two peaks
-
+        ends = likely_ends(verdict.end_rows)
         middle = ends.mean(dim=1, keepdim=True)
         length = ends.diff(dim=1).clamp(min=0.2)
         along = middle + length * ends.new_tensor([-0.5, 0.5])

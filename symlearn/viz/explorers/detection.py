@@ -10,6 +10,7 @@ from ...data import Material, read_picture, sample_photos, to_image
 from ...data.pictures import Source
 from ...data.scenes import make_scene
 from ...detector import detect
+from ...detector.inference import Weights, as_detector
 from ...evaluation import Comparison
 from ...evaluation.measures import end_cost, match
 from ...symmetries import Symmetries
@@ -19,17 +20,19 @@ from ..tiles import Tiles, bar_tile, tiled
 from .base import Captioned, Explorer, choice, slider
 
 
-def dial(photos: Mapping[str, Source] | None = None) -> Explorer:
+def dial(photos: Mapping[str, Source] | None = None, detector: Weights = None) -> Explorer:
     """Choose a photo, turn it, and see what the detector finds in it at that angle.
 
     Args:
         photos: The photos to offer, under their names. By default, the samples.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
+    detector = as_detector(detector)
     sources = dict(photos or sample_photos())
 
     @lru_cache(100)
     def draw(photo: str, degrees: int) -> Captioned:
-        found = detect(turned(sources[photo], degrees))
+        found = detect(turned(sources[photo], degrees), weights=detector)
         return tiled({"": found}, side=340), summary(found)
 
     return Explorer(draw, photo=choice(sources), degrees=slider(-180, 180, 0, 5))

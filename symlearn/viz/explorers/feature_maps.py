@@ -12,8 +12,8 @@ from torch import Tensor
 
 from ...data import read_picture, sample_photos
 from ...data.pictures import Picture, Source
-from ...detector import Detector, detect, export, load_detector
-from ...detector.inference import working_pixels
+from ...detector import Detector, detect
+from ...detector.inference import Weights, as_detector, working_pixels
 from ...groups import Element, act_on_image, act_on_points
 from ...symmetries import FOLDS
 from ..canvas import Canvas, at_points
@@ -29,7 +29,7 @@ MIRROR_STEP = 3
 FOLDS_BY_NAME = {f"fold {fold}" if fold else "circle": fold for fold in FOLDS}
 
 
-def features(picture: Source | None = None, detector: Detector | None = None) -> Explorer:
+def features(picture: Source | None = None, detector: Weights = None) -> Explorer:
     """Look inside a trained detector, on a photo that you can turn and flip.
 
     Over the photo it lays one field of a layer, the evidence for a mirror at one angle, or that for
@@ -38,9 +38,9 @@ def features(picture: Source | None = None, detector: Detector | None = None) ->
 
     Args:
         picture: A file, a Pillow image, an array or a tensor. By default, a sample photo.
-        detector: The one to use instead of the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
-    detector = detector or export(load_detector())
+    detector = as_detector(detector)
     photo = read_picture(sample_photos()["crab"] if picture is None else picture)
     pixels = working_pixels(photo, detector)
     scale = SIDE / max(pixels.shape[-2:])

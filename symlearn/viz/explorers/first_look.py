@@ -7,9 +7,8 @@ import torch
 
 from ...data import Scene, read_picture, sample_photos
 from ...data.pictures import Source
-from ...detector import Detector, export, load_detector
 from ...detector.duplicates import merge_axes
-from ...detector.inference import working_pixels
+from ...detector.inference import Weights, as_detector, working_pixels
 from ...geometry import Segments
 from ...groups import centered_grid
 from ...heads import AxisMaps
@@ -61,14 +60,14 @@ def crossing() -> Explorer:
     )
 
 
-def anchors(picture: Source | None = None, detector: Detector | None = None) -> Explorer:
+def anchors(picture: Source | None = None, detector: Weights = None) -> Explorer:
     """A detector's first look: what one anchor proposes above a threshold, and what all do.
 
     Args:
         picture: A file, a Pillow image, an array or a tensor. By default, a sample photo.
-        detector: The one to use instead of the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
-    detector = detector or export(load_detector())
+    detector = as_detector(detector)
     photo = read_picture(sample_photos()["windmill"] if picture is None else picture)
     pixels = working_pixels(photo, detector)
     with torch.no_grad(), in_eval_mode(detector):

@@ -11,20 +11,21 @@ import ipywidgets as widgets
 from PIL import ImageOps
 
 from ...data import PictureError, sample_photos
-from ...detector import Detector, detect
-from ...detector.inference import default_threshold
+from ...detector import detect
+from ...detector.inference import Weights, as_detector
 from ...drawing import jpeg_bytes
 from .base import Captioned, Explorer, slider
 from .detection import summary
 from .file_button import FileButton
 
 
-def uploader(detector: Detector | None = None) -> Explorer:
+def uploader(detector: Weights = None) -> Explorer:
     """An upload button and a path box, a threshold, and links to the overlay and its JSON.
 
     Args:
-        detector: The one to use instead of the shipped one.
+        detector: What to use instead of the shipped one: ``"local"``, a file or a detector.
     """
+    detector = as_detector(detector)
     path = widgets.Text(description="or its path", continuous_update=False)
     links = widgets.HTML()
     name = "a sample photo"
@@ -65,7 +66,7 @@ def uploader(detector: Detector | None = None) -> Explorer:
         links.value = f"Download {overlay_link} or {record_link}"
         return ImageOps.contain(overlay, (640, 420)), f"{name}: {summary(found)}"
 
-    explorer = Explorer(draw, threshold=slider(0.05, 0.95, default_threshold(detector), 0.05))
+    explorer = Explorer(draw, threshold=slider(0.05, 0.95, detector.stages.threshold, 0.05))
     path.observe(typed, "value")
     upload = FileButton("Upload a photo", uploaded)
     sources = widgets.Box([upload, path], layout={"flex_flow": "row wrap"})

@@ -30,15 +30,25 @@ def background(rng: Generator, material: Material, height: int, width: int) -> P
     patch = material.patch(rng, min(256, max(height, width)), smallest=0.8)
     picture = look_up(patch, _wrapped(bent), "border")
 
-    if rng.random() < 0.15:  # out of focus
-        small = F.avg_pool2d(picture[None], int(rng.integers(3, 14)), ceil_mode=True)
-        picture = F.interpolate(small, (height, width), mode="bicubic")[0]
+    if rng.random() < 0.15:
+        picture = out_of_focus(picture, int(rng.integers(3, 14)))
     if rng.random() < 0.3:  # a wall, or the sky above a horizon
         edge = points + wobble(rng, points, 0.05 * rng.random() ** 3)
         side, _ = in_frame(edge, floats(_edge_angle(rng)))
         cover = ((side + rng.uniform(-0.6, 1.1)) * width / 2).clamp(0, 1)
         picture = torch.lerp(picture, flat_color(rng), cover * min(1, rng.uniform(0.8, 1.1)))
     return picture
+
+
+def faint_background(rng: Generator, material: Material, height: int, width: int) -> Pixels:
+    """A background that has mostly faded to one colour."""
+    return torch.lerp(background(rng, material, height, width), flat_color(rng), 0.75)
+
+
+def out_of_focus(picture: Pixels, blur: int) -> Pixels:
+    """A picture without the detail that is finer than so many pixels."""
+    small = F.avg_pool2d(picture[None], blur, ceil_mode=True)
+    return F.interpolate(small, picture.shape[1:], mode="bicubic")[0]
 
 
 def landscape(rng: Generator, material: Material, height: int, width: int, up: float) -> Pixels:

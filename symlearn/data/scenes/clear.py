@@ -1,9 +1,8 @@
 """Scenes on which a small network can learn exactly where axes end, for the paper's ablations."""
 
-import torch
 from numpy.random import Generator
 
-from .backgrounds import background, flat_color
+from .backgrounds import faint_background
 from .camera import photograph
 from .compose import labelled, spread_out
 from .layers import Pixels
@@ -25,7 +24,7 @@ TRIES = 8
 def clear_scene(rng: Generator, material: Material) -> Scene:
     """A few small, whole things that stand out from a faint background, on a square of 96 px."""
     size = SIDE, SIDE
-    picture = torch.lerp(background(rng, material, SIDE, SIDE), flat_color(rng), 0.75)
+    picture = faint_background(rng, material, SIDE, SIDE)
     radii = [rng.uniform(SMALLEST_RADIUS, largest) for largest in LARGEST_RADII]
     labels = [NOTHING]
     for pose in spread_out(rng, sorted(radii, reverse=True), size, clearance=1.05, overhang=0):

@@ -10,7 +10,7 @@ import torch
 from numpy.random import Generator
 
 from ...geometry import Centers, Segments, directions
-from .backgrounds import background, flat_color, landscape, noise
+from .backgrounds import background, faint_background, flat_color, landscape, noise
 from .camera import add_border, photograph
 from .layers import Pixels, floats, log_uniform
 from .material import Material
@@ -95,7 +95,7 @@ def random_up(rng: Generator) -> float:
 def simple_scene(rng: Generator, material: Material, size: Size) -> Scene:
     """One or two whole, nearly exact objects on a faint background: for small, short runs."""
     width, height = size
-    picture = torch.lerp(background(rng, material, height, width), flat_color(rng), 0.75)
+    picture = faint_background(rng, material, height, width)
     is_alone = rng.random() < 0.5
     apart, _ = directions(floats(rng.uniform(0, math.tau)))
     labels = []

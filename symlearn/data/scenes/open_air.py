@@ -8,11 +8,10 @@ import math
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from numpy.random import Generator
 
 from ...geometry import Segments
-from .backgrounds import background, flat_color, sky
+from .backgrounds import background, flat_color, out_of_focus, sky
 from .camera import photograph
 from .compose import Size, random_up
 from .layers import Map, Pixels, Points, clouds, floats, grid, look_up, turn_matrix
@@ -43,7 +42,7 @@ def open_air_scene(rng: Generator, material: Material, size: Size) -> Scene:
 
     is_portrait = rng.random() < 0.35
     if is_portrait:
-        picture = _out_of_focus(rng, background(rng, material, height, width))
+        picture = out_of_focus(background(rng, material, height, width), int(rng.integers(4, 20)))
     else:
         picture = sky(rng, offsets / (max(size) / 2))
     motif = view_motif(rng, material, min(256, max(size)))
@@ -89,11 +88,6 @@ def _skyline(rng: Generator, outwards: Map, has_walls: bool) -> Map:
         wall = outwards + 0.3 * rng.random() * clouds(rng, 1, 6, grid(*outwards.shape))[0]
         drop = torch.where(wall > rng.uniform(0.45, 1), -BEYOND, drop)
     return drop
-
-
-def _out_of_focus(rng: Generator, picture: Pixels) -> Pixels:
-    small = F.avg_pool2d(picture[None], int(rng.integers(4, 20)), ceil_mode=True)
-    return F.interpolate(small, picture.shape[1:], mode="bicubic")[0]
 
 
 def _ground(rng: Generator, material: Material, thing: Pixels, offsets: Points) -> Pixels:

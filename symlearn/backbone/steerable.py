@@ -105,3 +105,12 @@ basisexpansion_singleblock.np = _stand_in(np, uint8=bool)
 basisexpansion_singleblock.torch = _stand_in(torch, uint8=torch.bool)
 
 basisexpansion_blocks.block_basisexpansion = _own_basis
+
+# Torch puts each module in a set whenever it lists a network's parameters, as in every step of
+# training. e2cnn's bases would be compared value by value there, and not by identity.
+for expansion in (
+    basisexpansion_blocks.BlocksBasisExpansion,
+    basisexpansion_singleblock.SingleBlockBasisExpansion,
+):
+    expansion.__hash__ = object.__hash__
+    expansion.__eq__ = object.__eq__

@@ -127,6 +127,12 @@ def test_converting_one_model_leaves_the_others_alone():
     assert torch.equal(second(x), before)
 
 
+def test_layers_that_are_alike_each_list_their_own_modules():
+    alike = [SteerableConv(dihedral(4), 1, 1, 3) for _ in range(2)]
+    in_one = len(list(alike[0].modules()))
+    assert len(list(torch.nn.Sequential(*alike).modules())) == 1 + 2 * in_one
+
+
 def test_the_patch_stays_inside_e2cnn():
     assert torch.uint8 != torch.bool
     assert not any("uint8" in str(entry[1]) for entry in warnings.filters)

@@ -41,23 +41,28 @@ def losses(
     return figure
 
 
-def by_seed(row: str, measure: str) -> np.ndarray:
+def by_seed(row: str, measure: str, photos: bool = False) -> np.ndarray:
     """A stored measure of one ablation, for each seed. An sAP is taken at tau 10."""
-    values = np.array([run[measure] for run in ablation_results()["runs"] if run["row"] == row])
+    reports = [run for run in ablation_results()["runs"] if run["row"] == row]
+    if photos:  # one set is labelled for axes, and another for centres
+        sets = [report for run in reports for report in run["photos"].values()]
+        reports = [report for report in sets if measure in report]
+    values = np.array([report[measure] for report in reports])
     return values[:, TAU_10] if measure.endswith("_sap") else values
 
 
-def ablations(*measures: str) -> Plot:
+def ablations(*measures: str, photos: bool = False) -> Plot:
     """The stored ablations: our mean and each seed, and the paper's figure where it has one.
 
     Args:
         *measures: One for each panel, such as "axis_sap" or "center_sap".
+        photos: Whether to show the scores on real photos, and not those on synthetic scenes.
     """
     figure, axes = panels(len(measures), size=(4.5, 3.2))
     for panel, measure in zip(axes, measures, strict=True):
         rows = AXIS_ROWS if measure.startswith("axis") else CENTER_ROWS
-        ours = np.array([by_seed(row, measure) for row in rows])
-        series = {"ours, synthetic": ours.mean(axis=1)}
+        ours = np.array([by_seed(row, measure, photos) for row in rows])
+        series = {"ours, on photos" if photos else "ours, synthetic": ours.mean(axis=1)}
         places = np.arange(len(rows), dtype=float)
         if measure in PAPER:
             paper = PAPER[measure]

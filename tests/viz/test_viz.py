@@ -5,7 +5,8 @@ import pytest
 import torch
 from PIL import Image, ImageColor
 
-from symlearn import Axis, Center, Symmetries
+from symlearn import Axis, Center, Symmetries, viz
+from symlearn.detector import ABLATIONS
 from symlearn.drawing import AXIS_COLOR, CENTER_COLOR
 from symlearn.viz import gallery, matrices, stabilized, turned
 from symlearn.viz.figures import stabilized_rows
@@ -66,3 +67,18 @@ def test_the_stabilised_view_keeps_a_sparse_output():
     image[..., 20, 20] = 1
     _, rows = stabilized_rows({"shift": lambda x: x.roll(3, -1)}, image, [0, 90])
     assert [float(each.nan_to_num().max()) for each in rows["shift"]] == pytest.approx([1, 1], 1e-3)
+
+
+def test_the_ablations_show_the_scores_on_scenes_or_those_on_photos(monkeypatch):
+    def run(row, seed):
+        photos = {"mirrors": {"axis_f": 20 + seed}, "stars": {"center_sap": [1, 30 + seed, 99]}}
+        return {"row": row, "axis_f": 60 + seed, "center_sap": [1, 70 + seed, 99], "photos": photos}
+
+    def first_bars(**options):
+        figure = viz.ablations("axis_f", "center_sap", **options)
+        return [panel.patches[0].get_height() for panel in figure.axes]
+
+    runs = [run(row, seed) for row in ABLATIONS for seed in (0, 2)]
+    monkeypatch.setattr("symlearn.viz.runs.ablation_results", lambda: {"runs": runs})
+    assert first_bars() == [61, 71]
+    assert first_bars(photos=True) == [21, 31]

@@ -14,9 +14,9 @@ from .folder import Row, Run
 from .optimizer import Optimizer
 from .processes import Process, joined
 from .recipe import Recipe
+from .replay import batch_numbers, replayed
 from .seeds import seeded
 from .settings import Settings
-from .workers import batches_for
 
 Watcher = Callable[[Any, list[Row]], None]
 """It is given the network and the rows of metrics whenever a run saves."""
@@ -29,7 +29,7 @@ class Task(Protocol):
     recipe: Recipe
 
     def batches(self, process: Process) -> Dataset[Any]:
-        """This process's part of each step's batch, by the number of the step."""
+        """This process's part of each batch, by the batch's number."""
 
     def backward(self, batch: Any, step: int, process: Process) -> Row:
         """Leave the gradient of the whole batch in the network, and return the losses."""
@@ -93,8 +93,8 @@ def _take_steps(task: Task, run: Run, seed: int, options: Options, process: Proc
     if not run.metrics:
         save(0, [])
 
-    steps = range(first_step, recipe.steps)
-    batches = batches_for(steps, task.batches(process), options.workers)
+    numbers = batch_numbers(recipe.steps, recipe.repeats)[first_step:]
+    batches = replayed(numbers, task.batches(process), options.workers)
     quiet = options.watch is not None or not process.leads
     progress = tqdm(
         batches, "training", total=recipe.steps, initial=first_step, mininterval=1, disable=quiet

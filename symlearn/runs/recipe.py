@@ -23,7 +23,7 @@ class Recipe:
         paper: Whether to use the paper's losses, loss weights, optimiser and schedule.
         overrun: How far a labelled axis that reaches the frame is taken to run on beyond it, as a
             share of the scene's long side.
-        repeats: How many steps each batch of scenes serves. A small network learns from a scene
+        repeats: How many steps each batch serves, on average. A small network learns from a scene
             faster than the scene can be made.
         open_air: The share of synthetic scenes that show one large thing under a sky or before a
             blur. They teach where an axis ends.

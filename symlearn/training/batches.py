@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from torch.utils.data import Dataset
@@ -17,9 +17,6 @@ from .overrun import running_on
 ASPECTS = (1.0, 1.2, 1.33, 1.5, 1.8)
 SHAPE, SCENE, ORDER = 1, 2, 3
 """These keep the random streams apart from each other, and from those of ``scene_stream``."""
-LAP = 48
-"""A batch that is repeated comes round after this many steps. If the number of workers divides
-this, it comes to the one that has kept it."""
 
 
 @dataclass
@@ -39,25 +36,13 @@ class Batches(Dataset[list[Scene]]):
     rank: int = 0
     count: int = 1
     overrun: float = 0
-    repeats: int = 1
     open_air: float = 0
-    _kept: dict[int, list[Scene]] = field(default_factory=dict, init=False, repr=False)
 
     def numbers(self, step: int) -> range:
         """The places in the whole run of the scenes that this process takes in a step."""
         return range(step * self.batch + self.rank, (step + 1) * self.batch, self.count)
 
     def __getitem__(self, step: int) -> list[Scene]:
-        if self.repeats == 1:
-            return self._make(step)
-        lap, place = divmod(step, LAP)
-        original = lap // self.repeats * LAP + place
-        if original not in self._kept:
-            self._kept.pop(original - LAP, None)
-            self._kept[original] = self._make(original)
-        return self._kept[original]
-
-    def _make(self, step: int) -> list[Scene]:
         aspect = np.random.default_rng([self.seed, step, SHAPE]).choice(ASPECTS)
         stretch = 1 if self.config.long_side else math.sqrt(aspect)
         width = 2 * round(self.config.size * stretch / 2)

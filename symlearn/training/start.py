@@ -112,7 +112,6 @@ def train(
         synthetic=recipe.synthetic,
         simple=recipe.simple,
         overrun=recipe.overrun,
-        repeats=recipe.repeats,
         open_air=recipe.open_air,
     )
     task = PhotoTask(detector, recipe, scenes, validation, accumulate, bfloat16)

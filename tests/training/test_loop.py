@@ -21,7 +21,7 @@ from symlearn.geometry import Segments
 from symlearn.runs import Optimizer
 from symlearn.runs.weights import learned_state
 from symlearn.training import batch_losses, read_metrics, task, total, train
-from symlearn.training.batches import LAP, Batches
+from symlearn.training.batches import Batches
 from symlearn.training.overrun import running_on
 
 TINY = PRESETS["tiny"]
@@ -199,18 +199,6 @@ def test_a_run_saved_in_format_1_opens_and_resumes(tmp_path, monkeypatch):
     train(run, config, steps=4, batch=2, save_every=2, device="cpu")
     unbroken = [None, 52.3549, pytest.approx(32.2569, rel=0.01)]  # by the code that saved it
     assert [row.get("loss") for row in read_metrics(run)] == unbroken
-
-
-def test_a_repeated_batch_comes_round_again_whatever_was_asked_before():
-    def scenes(**options):
-        return Batches(Material(), PRESETS["tiny"], 1, simple=True, **options)
-
-    repeating = scenes(repeats=2)
-    sources = {1: 1, LAP + 1: 1, 2 * LAP + 1: LAP + 1, 3 * LAP + 1: LAP + 1, 4 * LAP: 2 * LAP}
-    for step, source in sources.items():
-        for batches in (repeating, scenes(repeats=2)):  # the second is as after resuming
-            assert torch.equal(batches[step][0].picture, scenes()[source][0].picture)
-    assert len(repeating._kept) == 2
 
 
 def test_a_share_of_the_scenes_is_in_the_open_air():

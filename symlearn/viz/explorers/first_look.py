@@ -88,12 +88,13 @@ def anchors(picture: Source | None = None, detector: Weights = None) -> Explorer
         one = proposals(slice(anchor, anchor + 1), threshold)
         every = proposals(slice(None), threshold)
         tiles: Tiles = {
-            "its scores, in its own frame": as_image(maps.logits[0, anchor].sigmoid(), most=1),
+            "its map of p": as_image(maps.logits[0, anchor].sigmoid(), most=1),
             "its axes": one,
             "all anchors' axes": every,
         }
         degrees = math.degrees(maps.angles[0, anchor])
-        text = f"The anchor at {degrees:.4g} degrees gives {len(one.axes)} of {len(every.axes)}."
+        own_count = f"{len(one.axes)} from the anchor at {degrees:.4g} degrees"
+        text = f"Axes above the threshold: {own_count}, and {len(every.axes)} from all anchors."
         return tiled(tiles, side=250), text
 
     last = maps.angles.shape[1] - 1

@@ -6,9 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import torch
-from threadpoolctl import threadpool_limits
 
 from ..data import PictureError, read_picture
+from ..runs.cores import use_cores
 from ..symmetries import Symmetries
 from .inference import detect
 from .network import Detector
@@ -42,7 +42,7 @@ def detect_files(
             job = waiting.popleft()
             yield job if isinstance(job, PictureError) else job.result()
 
-    with ThreadPoolExecutor(threads, initializer=_use_cores, initargs=(share,)) as pool:
+    with ThreadPoolExecutor(threads, initializer=use_cores, initargs=(share,)) as pool:
         for file in files:
             try:
                 waiting.append(pool.submit(detect, read_picture(file), min_score, detector))
@@ -50,9 +50,3 @@ def detect_files(
                 waiting.append(error)
             yield from finished(leave=threads)
         yield from finished(leave=0)
-
-
-def _use_cores(count: int) -> None:
-    """Limit torch in the calling thread alone. ``torch.set_num_threads`` would reach others."""
-    torch.get_num_threads()  # torch sets up a new thread at its first use, which must come first
-    threadpool_limits(count, user_api="openmp")

@@ -69,12 +69,12 @@ class AxisMaps:
         length = size_in_pixels(log_length, self.cell)
         return to_segments(midpoint, length, anchor_angle + self.spacing * tilt)
 
-    def heat(self, i: int, truth: Segments | Rows) -> Float[Tensor, "n anchor h w"]:
+    def heat(self, i: int | list[int], truth: Segments | Rows) -> Float[Tensor, "n anchor h w"]:
         """The target for each true axis: 1 at its midpoint and angle, and fading from there.
 
         Args:
-            i: the picture's place in the batch.
-            truth: its n true axes.
+            i: the picture's place in the batch, or a list with that of each axis.
+            truth: the n true axes.
         """
         axis = Segments.of(truth)[:, None, None, None]
         across, along = axis.locate(self.points[i])

@@ -45,27 +45,29 @@ class Targets(Generic[Items]):
 
 
 def find_targets(
-    heat_of: Callable[[int, Items], Tensor], truths: Sequence[Items | None], none: Items
+    heat_of: Callable[[list[int], Items], Tensor], truths: Sequence[Items | None], none: Items
 ) -> Targets[Items]:
     """Give each cell to the true symmetry that heats it most. ``none`` is an empty truth."""
     present = [none if truth is None else truth for truth in truths]
-    heats, closest, sources = [], [], []
+    counts = [len(truth) for truth in present]
+    all_truths = none.cat(present)
+    pictures = [i for i, count in enumerate(counts) for _ in range(count)]
+    all_heat = heat_of(pictures, all_truths)
+    cold = all_heat.new_zeros(1, *all_heat.shape[1:])
+
+    heats, sources = [], []
     earlier = 0  # how many truths the pictures before this one have
-    for i, truth in enumerate(present):
-        heat = heat_of(i, truth)
-        cold = heat.new_zeros(1, *heat.shape[1:])
-        hottest = torch.cat([cold, heat]).max(dim=0)
+    for own_heat in all_heat.split(counts):
+        hottest = torch.cat([cold, own_heat]).max(dim=0)
         heats.append(hottest.values)
         sources.append(earlier + hottest.indices - 1)
-        earlier += len(truth)
+        earlier += len(own_heat)
+    heat = torch.stack(heats)
 
-        marks = torch.zeros(cold.numel(), dtype=torch.bool, device=heat.device)
-        marks[heat.flatten(1).argmax(dim=1)] = True
-        closest.append(marks.view(hottest.values.shape))
+    closest = heat.new_zeros(heat.shape, dtype=torch.bool)
+    closest.flatten(1)[pictures, all_heat.flatten(1).argmax(dim=1)] = True
     labelled = [i for i, truth in enumerate(truths) if truth is not None]
-    return Targets(
-        torch.stack(heats), torch.stack(closest), labelled, none.cat(present), torch.stack(sources)
-    )
+    return Targets(heat, closest, labelled, all_truths, torch.stack(sources))
 
 
 def peaks(logit: Float[Tensor, "map h w"], limit: int) -> Bool[Tensor, "map h w"]:

@@ -57,12 +57,12 @@ class CenterMaps:
         height, width = self.values.shape[-2:]
         return self.cell * centered_grid(height, width, self.values)
 
-    def heat(self, i: int, truth: Centers) -> Float[Tensor, "n h w"]:
+    def heat(self, i: int | list[int], truth: Centers) -> Float[Tensor, "n h w"]:
         """The target for each true centre: 1 on it, and fading within a cell or so.
 
         Args:
-            i: the picture's place in the batch. All have the same cells.
-            truth: its n true centres.
+            i: the picture's place in the batch, or that of each centre. All have the same cells.
+            truth: the n true centres.
         """
         gap = (self.points - truth.position[:, None, None]).norm(dim=-1)
         return (-((gap / self.cell / 0.8) ** 2) / 2).exp()

@@ -92,6 +92,7 @@ def _take_steps(task: Task, run: Run, seed: int, options: Options, process: Proc
 
     if not run.metrics:
         save(0, [])
+    _keep_freed_memory()
 
     numbers = batch_numbers(recipe.steps, recipe.repeats)[first_step:]
     batches = replayed(numbers, task.batches(process), options.workers)
@@ -116,6 +117,14 @@ def _take_steps(task: Task, run: Run, seed: int, options: Options, process: Proc
                     f"step {step + 1}: {error}. {run.weights} holds the last good weights; "
                     "try a lower rate in another folder"
                 ) from error
+
+
+def _keep_freed_memory() -> None:
+    """Linux's allocator keeps for reuse twice the largest block that was freed, if under 32 MB.
+
+    Without such a block, a small network's memory goes back to the system after every step.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
 
 
 def _means(rows: list[Row]) -> Row:

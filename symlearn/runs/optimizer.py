@@ -22,7 +22,8 @@ def orthogonalize(matrix: Tensor) -> Tensor:
     x = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):
         gram = x @ x.T
-        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        x = torch.addmm(x, polynomial, x, beta=3.4445)  # 3.4445 x + polynomial @ x
     return x
 
 
@@ -66,9 +67,9 @@ class Optimizer:
         others = [parameter for parameter in self.parameters if parameter not in self.matrix_views]
 
         if paper:
-            adam = torch.optim.AdamW(others, betas=(0.9, 0.999), weight_decay=1e-5)
+            adam = torch.optim.AdamW(others, betas=(0.9, 0.999), weight_decay=1e-5, fused=True)
         else:
-            adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02)
+            adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
         self.optimizers: list[torch.optim.Optimizer] = [adam]
         if self.matrix_views:
             self.optimizers.append(Muon(list(self.matrix_views.values())))

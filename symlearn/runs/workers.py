@@ -5,14 +5,16 @@ hundred photos, or a queue of large batches, would use up all that a process may
 everything crosses as plain bytes. Those come only from this program, never from a file.
 """
 
+import io
 import pickle
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset
+
+from .cores import use_cores
 
 
 def batches_for(
@@ -24,20 +26,25 @@ def batches_for(
             yield batches[number]
         return
     loader = DataLoader(_AsBytes(batches), batch_size=None, sampler=numbers, num_workers=workers)
-    with _leaving_cores_for(workers):
+    # Torch's threads wait for each other, so one that shares its core holds them all up.
+    with use_cores(max(1, torch.get_num_threads() - workers)):
         for contents in loader:
             yield pickle.loads(contents)
 
 
-@contextmanager
-def _leaving_cores_for(workers: int) -> Iterator[None]:
-    """Torch's threads wait for each other, so one that shares its core holds them all up."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(max(1, threads - workers))
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
+class _Packer(pickle.Pickler):
+    """Pack tensors as NumPy arrays, which are unpacked many times faster."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            return torch.from_numpy, (value.numpy(),)
+        return NotImplemented
+
+
+def _packed(value: Any) -> bytes:
+    contents = io.BytesIO()
+    _Packer(contents).dump(value)
+    return contents.getvalue()
 
 
 @dataclass
@@ -47,7 +54,7 @@ class _AsBytes(Dataset[bytes]):
     batches: Dataset[Any]
 
     def __getitem__(self, number: int) -> bytes:
-        return pickle.dumps(self.batches[number])
+        return _packed(self.batches[number])
 
     def __getstate__(self) -> bytes:
         return pickle.dumps(self.batches)

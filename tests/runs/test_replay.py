@@ -1,4 +1,5 @@
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -65,3 +66,21 @@ def test_torch_leaves_a_core_to_a_worker_and_takes_it_back(threads, meanwhile):
         assert torch.get_num_threads() == threads
     finally:
         torch.set_num_threads(before)
+
+
+def test_a_thread_that_starts_during_a_run_keeps_all_its_cores():
+    before = torch.get_num_threads()
+    torch.set_num_threads(4)
+    try:
+        for _ in replayed([0], [0], workers=1):
+            with ThreadPoolExecutor(1) as other_thread:
+                assert other_thread.submit(torch.get_num_threads).result() == 4
+    finally:
+        torch.set_num_threads(before)
+
+
+def test_a_batch_comes_back_from_a_worker_as_it_was_made():
+    picture = torch.rand(5, 4, 3).permute(2, 0, 1)
+    batch = [picture, picture[:, ::2], torch.arange(3), picture > 0.5, torch.zeros(0, 4)]
+    (returned,) = replayed([0], [batch], workers=1)
+    torch.testing.assert_close(returned, batch, rtol=0, atol=0)

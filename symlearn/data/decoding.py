@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import AvifImagePlugin, Image, ImageFile, JpegImagePlugin, TiffImagePlugin
+from PIL import AvifImagePlugin, Image, ImageFile, TiffImagePlugin
 from pillow_heif import register_heif_opener
 
 from .files import FORMATS
+from .jpeg import JpegFile
 from .orientation import UPRIGHT, orientation_of, upright
 from .pixels import PictureError, Pixels, check_pixel_count
 
@@ -39,6 +40,11 @@ def decode(path: Path, palette: bool = True) -> Pixels:
 
             file.seek(0)
             return upright(png_decode(file.read()), orientation_of(image))
+        # Pillow stops at 44 megapixels of AVIF, but imagecodecs crashes on one frame of several.
+        if isinstance(image, AvifImagePlugin.AvifImageFile) and not image.is_animated:
+            from imagecodecs import avif_decode
+
+            return upright(avif_decode(_avif_without_exif(file)), orientation_of(image))
         return _loaded_pixels(image, palette)
 
 
@@ -75,20 +81,17 @@ def _is_tiff(file: IO[bytes]) -> bool:
     return file.read(2) in (b"II", b"MM")
 
 
-class _JpegFile(JpegImagePlugin.JpegImageFile):
-    """A JPEG whose EXIF block is not searched for a resolution, which warns if it is damaged."""
-
-    def getexif(self) -> Image.Exif:
-        return Image.Exif()
-
-
-def _avif_without_exif(file: IO[bytes], name: str | bytes) -> ImageFile.ImageFile:
+def _avif_without_exif(file: IO[bytes]) -> bytes:
     """An AVIF's orientation stands apart from its EXIF block, so a damaged one need not stop us.
 
-    The decoder skips the block if its entry in the list of items gives another type.
+    The decoders skip the block if its entry in the list of items gives another type.
     """
-    contents = re.sub(rb"(?s)(infe\x02.{7})Exif", rb"\1skip", file.read(), count=1)
-    return AvifImagePlugin.AvifImageFile(io.BytesIO(contents), name)
+    file.seek(0)
+    return re.sub(rb"(?s)(infe\x02.{7})Exif", rb"\1skip", file.read(), count=1)
+
+
+def _avif_file(file: IO[bytes], name: str | bytes) -> ImageFile.ImageFile:
+    return AvifImagePlugin.AvifImageFile(io.BytesIO(_avif_without_exif(file)), name)
 
 
 def _read_header(file: IO[bytes]) -> ImageFile.ImageFile:
@@ -101,7 +104,7 @@ def _read_header(file: IO[bytes]) -> ImageFile.ImageFile:
         usual_reader, accepts = Image.OPEN[name]
         if accepts is None or accepts(start) is not True:
             continue
-        reader = {"JPEG": _JpegFile, "AVIF": _avif_without_exif}.get(name, usual_reader)
+        reader = {"JPEG": JpegFile, "AVIF": _avif_file}.get(name, usual_reader)
         file.seek(0)
         try:
             image = reader(file, "")

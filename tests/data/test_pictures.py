@@ -177,6 +177,51 @@ def test_pillows_limit_is_neither_heeded_nor_touched(suffix, tmp_path, monkeypat
     assert_reads_as(tmp_path / f"a.{suffix}", RGB, 0.04)
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("filler", [b"", b"\xff\xff", b"junk\xff\x00"])
+def test_a_jpeg_has_its_own_size_and_not_its_thumbnails(progressive, filler, tmp_path):
+    thumbnail, whole = io.BytesIO(), io.BytesIO()
+    PHOTO.resize((16, 9)).save(thumbnail, "JPEG")
+    PHOTO.save(whole, "JPEG", progressive=progressive)
+    segment = b"\xff\xe5" + struct.pack(">H", 2 + thumbnail.tell()) + thumbnail.getvalue()
+    contents = whole.getvalue()
+    (tmp_path / "a.jpg").write_bytes(contents[:2] + segment + filler + contents[2:])
+    assert_reads_as(tmp_path / "a.jpg", np.asarray(Image.open(whole)), 1e-6)
+
+
+def test_a_jpeg_above_our_limit_is_refused_in_our_words(tmp_path):
+    file = io.BytesIO()
+    Image.new("L", (9, 7)).save(file, "JPEG")
+    huge = file.getvalue().replace(struct.pack(">HH", 7, 9), struct.pack(">HH", 15000, 20000))
+    (tmp_path / "a.jpg").write_bytes(huge)
+    with pytest.raises(PictureError, match="20000 x 15000 pixels is above the limit of 250"):
+        read_picture(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize(
+    "kind", ["grey", "transparent", "grey, transparent", "animated", "10 bits", "10 bits, opaque"]
+)
+def test_kinds_of_avif_read_as_pillow_shows_them(kind, tmp_path):
+    path = tmp_path / "a.avif"
+    deep = (RGB * (1023 / 255)).astype(np.uint16)
+    if kind == "grey":
+        PHOTO.convert("L").save(path)
+    elif kind == "transparent":
+        Image.fromarray(np.dstack([RGB, GREY])).save(path)
+    elif kind == "grey, transparent":
+        Image.fromarray(np.dstack([RGB, GREY])).save(path, subsampling="4:0:0")
+    elif kind == "animated":
+        PHOTO.save(path, save_all=True, append_images=[ImageOps.invert(PHOTO)])
+    elif kind == "10 bits":
+        path.write_bytes(imagecodecs.avif_encode(deep, bitspersample=10))
+    else:
+        opaque = np.dstack([deep, np.full_like(deep[..., 0], 1023)])
+        path.write_bytes(imagecodecs.avif_encode(opaque, bitspersample=10))
+    with Image.open(path) as shown:
+        wanted = read_picture(shown).pixels
+    assert (read_picture(path).pixels - wanted).abs().mean() < 0.004
+
+
 def turned_exif():
     exif = Image.Exif()
     exif[ExifTags.Base.Make] = "a name too long to stand in its entry"

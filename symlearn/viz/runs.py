@@ -56,43 +56,71 @@ def ablations(*measures: str, photos: bool = False) -> Plot:
 
     Args:
         *measures: One for each panel, such as "axis_sap" or "center_sap".
-        photos: Whether to show the scores on real photos, and not those on synthetic scenes.
+        photos: Whether to show our scores on real photos, and not those on synthetic scenes.
     """
-    figure, axes = panels(len(measures), size=(4.5, 3.2))
+    figure, axes = panels(len(measures), size=(4.5, 3.4))
+    pictures = "photos" if photos else "synthetic scenes"
     for panel, measure in zip(axes, measures, strict=True):
-        rows = AXIS_ROWS if measure.startswith("axis") else CENTER_ROWS
+        kind, rows = ("axes", AXIS_ROWS) if measure.startswith("axis") else ("centres", CENTER_ROWS)
         ours = np.array([by_seed(row, measure, photos) for row in rows])
-        series = {"ours, on photos" if photos else "ours, synthetic": ours.mean(axis=1)}
+        means = ours.mean(axis=1)
+        series = {"ours": means}
         places = np.arange(len(rows), dtype=float)
-        if measure in PAPER:
+        if measure in PAPER and not photos:
             paper = PAPER[measure]
-            theirs = [paper[row][TAU_10] if row in paper else 0 for row in rows]
-            series["the paper, on other data"] = theirs
-            places -= BARS_WIDTH / 4  # the seeds stand on the left bar of each pair
+            theirs = np.array([paper[row][TAU_10] if row in paper else np.nan for row in rows])
+            series["the paper, on DENDI"] = theirs
+            _write_values(panel, theirs, places + BARS_WIDTH / 4, theirs)
+            places -= BARS_WIDTH / 4  # ours is the left bar of each pair
         draw_bars(panel, list(rows.values()), series)
         panel.plot(places, ours, "k.", markersize=4)
+        _write_values(panel, means, places, ours.max(axis=1))
+        panel.margins(y=0.1)
         name = f"{measure} at tau 10" if measure.endswith("_sap") else measure
-        label(panel, y=f"{name}, %")
+        label(panel, x=f"{kind}, on {pictures}", y=f"{name}, %")
     return figure
 
 
-def robustness() -> Plot:
-    """Fig. 7: the change of each map under a turn, over the map's own spread. Bands span seeds."""
+def _write_values(panel: Axes, values: np.ndarray, places: np.ndarray, tops: np.ndarray) -> None:
+    """Write each bar's value above it, so that a bar of zero differs from a missing one."""
+    for value, place, top in zip(values, places, tops, strict=True):
+        if not np.isnan(value):
+            panel.annotate(
+                f"{value:.1f}",
+                (place, top),
+                xytext=(0, 3),
+                textcoords="offset points",
+                ha="center",
+                fontsize=7,
+            )
+
+
+def robustness(relative: bool = True) -> Plot:
+    """Fig. 7: the change of each map under a turn. Lines are means, and bands span the seeds.
+
+    Args:
+        relative: Whether to divide each error by the standard deviation of the map's own values.
+            The paper does not.
+    """
     figure, (left, right) = panels(2, size=(4.5, 3.2))
-    rows = {"k=0-2": "equivariant", "twin": "plain twin"}
-    _draw_errors(left, "heat", rows | {"heat map": "equivariant heat map"}, "axes as a heat map")
-    _draw_errors(right, "length", rows, "length map")
+    rows = {"k=0-2": "ours (k=0-2)", "twin": "ordinary twin"}
+    _draw_errors(left, "heat", rows | {"heat map": "heat-map network"}, relative)
+    _draw_errors(right, "length", rows, relative)
+    measure = "RMSE / standard deviation" if relative else "RMSE"
+    label(left, "axes as a heat map", "turn, degrees", measure)
+    label(right, "length map", "turn, degrees", measure)
     return figure
 
 
-def _draw_errors(panel: Axes, kind: str, names: dict[str, str], title: str) -> None:
+def _draw_errors(panel: Axes, kind: str, names: dict[str, str], relative: bool) -> None:
     """The errors of one kind of map against the turn, for each of these ablations."""
     degrees = ablation_results()["degrees"]
     for color, (row, name) in zip(PALETTE, names.items(), strict=False):
-        errors = by_seed(row, f"{kind}_rmse") / by_seed(row, f"{kind}_spread")[:, None]
+        errors = by_seed(row, f"{kind}_rmse")
+        if relative:
+            errors = errors / by_seed(row, f"{kind}_spread")[:, None]
         panel.plot(degrees, errors.mean(axis=0), ".-", label=name, color=color)
         panel.fill_between(degrees, errors.min(axis=0), errors.max(axis=0), color=color, alpha=0.2)
     _, top = panel.get_ylim()
-    panel.set(xticks=degrees[::3], ylim=(-0.03, 1.6 * top))  # with room for the legend
-    label(panel, title, "turn, degrees", "RMSE / spread of the map")
+    panel.set(xticks=degrees[::3], ylim=(-0.04 * top, 1.5 * top))  # with room for the legend
     legend(panel)

@@ -82,3 +82,22 @@ def test_the_ablations_show_the_scores_on_scenes_or_those_on_photos(monkeypatch)
     monkeypatch.setattr("symlearn.viz.runs.ablation_results", lambda: {"runs": runs})
     assert first_bars() == [61, 71]
     assert first_bars(photos=True) == [21, 31]
+
+
+def test_an_ablation_that_the_paper_lacks_gets_no_value():
+    (panel,) = viz.ablations("fold_sap").axes
+    papers = [text.get_text() for text in panel.texts if text.xy[0] % 1 < 0.5]
+    assert papers == ["24.6", "26.6", "27.8", "28.3"]  # its Table 2, which has no rings
+
+
+def test_robustness_is_shown_as_it_is_or_over_the_spread(monkeypatch):
+    errors = {"heat_rmse": [0, 0.1], "heat_spread": 0.5, "length_rmse": [0, 3], "length_spread": 4}
+    runs = [{"row": row, **errors} for row in ("k=0-2", "twin", "heat map")]
+    results = {"degrees": [0, 45], "runs": runs}
+    monkeypatch.setattr("symlearn.viz.runs.ablation_results", lambda: results)
+
+    def at_45_degrees(**options):
+        return [panel.lines[0].get_ydata()[1] for panel in viz.robustness(**options).axes]
+
+    assert at_45_degrees() == [0.2, 0.75]
+    assert at_45_degrees(relative=False) == [0.1, 3]

@@ -98,8 +98,8 @@ def test_two_processes_and_accumulation_reach_the_weights_of_one(tmp_path):
 
     one = weights(state(tmp_path / "one"))
     travelled = (one - weights(learned_state(detector))).norm()
-    for other in ("parts", "two"):  # Muon works in bfloat16, whose rounding is about 1%
-        assert (weights(state(tmp_path / other)) - one).norm() < 0.03 * travelled
+    for other in ("parts", "two"):
+        assert (weights(state(tmp_path / other)) - one).norm() < 0.01 * travelled
         assert read_metrics(tmp_path / other)[-1] == pytest.approx(
             read_metrics(tmp_path / "one")[-1], rel=2e-3, abs=2e-4
         )

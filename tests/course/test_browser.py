@@ -63,6 +63,7 @@ FIRST_MINUTES = [
 LOOKING_INSIDE = [
     "from symlearn import load_detector, viz\nviz.features()",
     "viz.stabilized_view(load_detector(), size=64)",
+    "viz.Explorer(lambda photo: ([], ''), photo=viz.choice(['brandenburg_gate', 'crab']))",
 ]
 
 
@@ -120,7 +121,7 @@ def test_move_a_slider_upload_a_photo_and_turn_a_shape(chromium, address, tmp_pa
         browser.close()
 
 
-@pytest.mark.parametrize("sources", [LOOKING_INSIDE], ids=["two cells"])
+@pytest.mark.parametrize("sources", [LOOKING_INSIDE], ids=["three cells"])
 def test_look_inside_by_keyboard_in_a_narrow_window(chromium, address):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
@@ -147,6 +148,9 @@ def test_look_inside_by_keyboard_in_a_narrow_window(chromium, address):
         expect(page.get_by_text(re.compile(r"stage \d, read as .* by 0.000"))).to_be_visible()
         press(1, "degrees", "ArrowLeft")
         expect(page.get_by_text("Between the quarter turns")).to_be_visible()
+
+        cut_off = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
+        assert page.locator(".widget-readout").evaluate_all(cut_off) == []
         browser.close()
 
 

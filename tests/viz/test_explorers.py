@@ -10,13 +10,16 @@ import torch
 
 from symlearn import detect, load_detector, sample_photos, viz
 from symlearn.data import scene_stream
-from symlearn.data.patterns import glyph
+from symlearn.data.patterns import glyph, oriented_fields, pattern
 from symlearn.detector import PRESETS
 from symlearn.drawing import jpeg_bytes
 from symlearn.evaluation import compare_scenes
+from symlearn.groups import dihedral
+from symlearn.matching import rotational_matching
 from symlearn.shapes.networks import PointNet
 from symlearn.training import train
 from symlearn.viz import space
+from symlearn.viz.tiles import bar_tile
 
 EXPLORERS = {
     "elements": viz.elements,
@@ -92,6 +95,26 @@ def test_the_captions_tell_the_truth():
     assert (
         "2 of" in shown(viz.crossing())[1] and "1 of" in shown(choose(viz.crossing(), anchors=1))[1]
     )
+
+
+@pytest.mark.parametrize(("first", "second", "found"), [(25, 65, 2), (10, 20, 2), (10, 5, 1)])
+def test_a_perfect_head_reports_each_axis_that_has_an_anchor_of_its_own(first, second, found):
+    assert f"{found} of" in shown(choose(viz.crossing(), first=first, second=second))[1]
+
+
+@pytest.mark.parametrize(("x", "y", "reach"), [(0, 0, 8), (3, -5, 1), (-2, 1, 5)])
+def test_the_turn_scores_are_the_papers_at_the_chosen_reach(x, y, reach, monkeypatch):
+    bars = {}
+
+    def watched(names, values):
+        bars[tuple(names)] = values
+        return bar_tile(names, values)
+
+    monkeypatch.setattr("symlearn.viz.explorers.matching.bar_tile", watched)
+    choose(viz.matchings(start="7-fold"), x=x, y=y, reach=reach)
+    fields = oriented_fields(pattern(7, size=41), 2)
+    wanted = rotational_matching(fields, dihedral(8), reach)[0, :, :, 20 + y, 20 + x].mean(dim=0)
+    assert bars[45, 90, 135, 180] == pytest.approx(wanted.tolist(), abs=1e-3)
 
 
 def upload(explorer, name, contents):

@@ -15,6 +15,8 @@ from .still import LIVE, WIDGET_VIEW, hiding_style, still_output
 
 Captioned = tuple[Image.Image | Sequence[Image.Image], str]
 """A picture, or several, and their caption."""
+WHOLE_NAMES = f"<style>.{LIVE} .widget-readout {{flex: none}}</style>"
+"""A long name beside a slider shortens the slider, and is not cut off."""
 
 
 class Explorer(widgets.VBox):
@@ -42,7 +44,7 @@ class Explorer(widgets.VBox):
         control_row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__()
         self.add_class(LIVE)
-        style = widgets.HTML(hiding_style(self.model_id), layout={"display": "none"})
+        style = widgets.HTML(WHOLE_NAMES + hiding_style(self.model_id), layout={"display": "none"})
         self.children = [control_row, self.pictures, self.caption, style]
         self.redraw()
 

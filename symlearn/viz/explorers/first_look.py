@@ -35,11 +35,9 @@ def crossing() -> Explorer:
         maps = AxisMaps(no_predictions, points, anchor_angles[None], cell, spacing)
         heat = maps.heat(0, truth)  # (axis, anchor, h, w)
 
-        # Each axis asks for its nearest anchor, which can answer for only one of them.
-        at_midpoint = heat[:, :, middle, middle]
-        nearest_anchors = at_midpoint.argmax(dim=1)
-        axis_of_anchor = at_midpoint.argmax(dim=0)
-        found = truth[axis_of_anchor[nearest_anchors].unique()]
+        # An anchor that has a target answers for one axis: the one that is nearest to it.
+        target, axis_of_anchor = heat[:, :, middle, middle].max(dim=0)
+        found = truth[axis_of_anchor[target > 0].unique()]
 
         answers = {
             "labels": Scene(blank, truth, None).symmetries,

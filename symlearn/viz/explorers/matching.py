@@ -13,8 +13,16 @@ from ...data import read_picture
 from ...data.patterns import oriented_fields, pattern
 from ...data.pictures import Source
 from ...drawing import AXIS_COLOR, CENTER_COLOR
-from ...groups import centered_grid, dihedral, permutation, rotation_matrix, sample, steering
-from ...matching import normalize, ring_matching, rotational_matching
+from ...groups import (
+    centered_grid,
+    dihedral,
+    permutation,
+    rotation_matrix,
+    sample,
+    standard,
+    steering,
+)
+from ...matching import disc, normalize, ring_matching
 from ..images import as_image, turned
 from ..tiles import bar_tile, tiled
 from .base import Captioned, Explorer, choice, slider
@@ -41,14 +49,13 @@ def matchings(picture: Source | None = None, start: str = "mirror at 30") -> Exp
     images = _patterns() if picture is None else {"photo": _small_and_grey(picture)}
 
     @cache
-    def maps(name: str, reach: int) -> tuple[Fields, Tensor, Tensor]:
+    def maps(name: str, reach: int) -> tuple[Fields, Tensor]:
         fields = oriented_fields(images[name], 2)
-        turn_scores = rotational_matching(fields, D8, 2)[0].mean(dim=0)
         energy = ring_matching(fields, D8, [reach / 2, reach])[0, HARMONICS].sum(dim=(1, 2))
-        return fields, turn_scores, energy / energy.amax(dim=0)
+        return fields, energy / energy.amax(dim=0)
 
     def draw(picture: str, x: int, y: int, degrees: int, reach: int) -> Captioned:
-        fields, turn_scores, energy = maps(picture, reach)
+        fields, energy = maps(picture, reach)
         point = torch.tensor([x, y])
         angles = torch.tensor([degrees, *MIRROR_DEGREES]).deg2rad()
         score, *by_angle = _mirror_scores(fields, point, angles, reach).tolist()
@@ -57,7 +64,7 @@ def matchings(picture: Source | None = None, start: str = "mirror at 30") -> Exp
         tiles = {
             "point, angle and reach": _marked(images[picture], point, angles[0], reach),
             "mirror score, by angle": bar_tile(angle_names, by_angle),
-            "turn score, by angle": bar_tile(TURN_DEGREES, turn_scores[:, row, column].tolist()),
+            "turn score, by angle": bar_tile(TURN_DEGREES, _turn_scores(fields, point, reach)),
             "ring energy, by harmonic": bar_tile(HARMONICS, energy[:, row, column].tolist()),
         }
         return tiled(tiles), f"The mirror score of this line is {score:.2f}."
@@ -110,3 +117,21 @@ def _mirror_scores(
     cosines = (here * mirrored).sum(dim=2)
     in_reach = patch.norm(dim=-1) <= reach
     return cosines[..., in_reach].mean(dim=(1, 2))
+
+
+def _turn_scores(fields: Fields, point: Tensor, reach: int) -> list[float]:
+    """Rotational matching at one point. A whole map at this reach would keep the reader waiting."""
+    channels = normalize(fields, dim=2).flatten(1, 2)
+
+    def fibres_at(offsets: Tensor) -> Float[Tensor, "field group offset"]:
+        seen = sample(channels, (point + offsets)[None, None])
+        return normalize(seen.reshape(-1, len(D8), len(offsets)), dim=1)
+
+    offsets = disc(D8, reach).to(fields)
+    here = fibres_at(offsets)
+    scores = []
+    for degrees in TURN_DEGREES:
+        turn = D8.r ** (degrees // 45)
+        partners = fibres_at(offsets @ standard(turn).to(fields))[:, permutation(D8, turn)]
+        scores.append(float((here * partners).sum(dim=1).mean()))
+    return scores

@@ -63,7 +63,7 @@ FIRST_MINUTES = [
 LOOKING_INSIDE = [
     "from symlearn import load_detector, viz\nviz.features()",
     "viz.stabilized_view(load_detector(), size=64)",
-    "viz.Explorer(lambda photo: ([], ''), photo=viz.choice(['brandenburg_gate', 'crab']))",
+    "viz.Explorer(lambda a_long_title: ([], ''), a_long_title=viz.choice(['long name ' * 4]))",
 ]
 
 
@@ -150,7 +150,7 @@ def test_look_inside_by_keyboard_in_a_narrow_window(chromium, address):
         expect(page.get_by_text("Between the quarter turns")).to_be_visible()
 
         cut_off = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
-        assert page.locator(".widget-readout").evaluate_all(cut_off) == []
+        assert page.locator(".widget-readout, .widget-label").evaluate_all(cut_off) == []
         browser.close()
 
 

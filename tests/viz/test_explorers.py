@@ -117,6 +117,17 @@ def test_the_turn_scores_are_the_papers_at_the_chosen_reach(x, y, reach, monkeyp
     assert bars[45, 90, 135, 180] == pytest.approx(wanted.tolist(), abs=1e-3)
 
 
+def test_the_occluder_goes_from_hiding_nothing_to_hiding_all():
+    explorer = space.viewpoints()
+    assert shown(explorer)[1].startswith("0% is occluded")
+    choose(explorer, kind="chair", azimuth=90, elevation=90, occluder=1)
+    assert explorer.caption.value.startswith("Too little of the object")
+
+
+def test_a_scene_whose_centres_are_not_labelled_does_not_claim_to_have_none():
+    assert shown(choose(viz.scenes(), seed=9))[1].endswith("centres: not labelled")
+
+
 def upload(explorer, name, contents):
     button, half = explorer.children[0].children[0], len(contents) // 2
     for first, piece in (
@@ -144,6 +155,8 @@ def test_upload_detect_and_download():
     assert "gone.png: No such file" in explorer.caption.value
     path.value = f'"{photo}"'
     assert "hawa_mahal.jpg: axes" in shown(explorer)[1]
+    upload(explorer, name, photo.read_bytes())
+    assert path.value == ""  # or the same path could not be entered again
 
 
 def test_the_monitor_follows_a_run(tmp_path, capsys):

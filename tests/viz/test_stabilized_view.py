@@ -56,6 +56,14 @@ def test_a_users_e2cnn_model_stands_still(space, irrep, has_flip, wrap):
         assert not has_flip or error(explorer, flip=True) == 0
 
 
+@pytest.mark.parametrize("norm", [enn.InnerBatchNorm, enn.GNormBatchNorm, enn.FieldDropout])
+def test_no_part_of_a_sound_e2cnn_layer_is_shown_as_broken(norm):
+    grey, hidden = field_type(dihedral(4), 1, scalar=True), field_type(dihedral(4), 2)
+    model = enn.SequentialModule(enn.R2Conv(grey, hidden, 3), norm(hidden), enn.ReLU(hidden))
+    explorer = viz.stabilized_view(model, size=32)
+    assert [error(explorer, layer=layer) for layer in layers(explorer)] == [0, 0, 0, 0]
+
+
 def test_every_layer_of_ours_stands_still():
     group = dihedral(4)
     first = [LiftingConv(group, 1, 2), GroupConv(group, 2, 8)]

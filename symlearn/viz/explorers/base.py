@@ -15,8 +15,8 @@ from .still import LIVE, WIDGET_VIEW, hiding_style, still_output
 
 Captioned = tuple[Image.Image | Sequence[Image.Image], str]
 """A picture, or several, and their caption."""
-WHOLE_NAMES = f"<style>.{LIVE} .widget-readout {{flex: none}}</style>"
-"""A long name beside a slider shortens the slider, and is not cut off."""
+SHORT_NAME = 10
+"""A slider has room for a name, and for a value, of this many letters."""
 
 
 class Explorer(widgets.VBox):
@@ -40,11 +40,14 @@ class Explorer(widgets.VBox):
         self._stills: list[DisplayHandle] = []
         for name, control in controls.items():
             control.description = control.description or name.replace("_", " ")
+            if len(control.description) > SHORT_NAME:
+                control.style.description_width = "initial"
             control.observe(lambda _: self.redraw(), "value")
         control_row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__()
         self.add_class(LIVE)
-        style = widgets.HTML(WHOLE_NAMES + hiding_style(self.model_id), layout={"display": "none"})
+        styles = [hiding_style(self.model_id), *map(_make_room_for_names, controls.values())]
+        style = widgets.HTML("".join(styles), layout={"display": "none"})
         self.children = [control_row, self.pictures, self.caption, style]
         self.redraw()
 
@@ -88,6 +91,21 @@ class Explorer(widgets.VBox):
         handle = DisplayHandle()
         handle.display(self._still_output(), raw=True)
         self._stills.append(handle)
+
+
+def _make_room_for_names(control: widgets.Widget) -> str:
+    """Widen a choice whose names would be cut off. Return the HTML of the style that it needs."""
+    if not isinstance(control, widgets.SelectionSlider):
+        return ""
+    names = [option[0] if isinstance(option, tuple) else option for option in control.options]
+    letters = max(len(str(name)) for name in names)
+    if letters <= SHORT_NAME:
+        return ""
+    css_class = f"symlearn-letters-{letters}"
+    control.add_class(css_class)
+    control.layout.min_width = f"calc(200px + {letters}ch)"
+    rule = f"flex: none; max-width: none; width: {letters + 1}ch"
+    return f"<style>.{css_class} .widget-readout {{{rule}}}</style>"
 
 
 def slider(low: float, high: float, value: float, step: float = 1) -> widgets.Widget:

@@ -69,9 +69,13 @@ def scenes(material: Material | None = None) -> Explorer:
     material = material or Material()
 
     def draw(seed: int) -> Captioned:
-        truth = make_scene(np.random.default_rng(seed), material, (256, 256)).symmetries
+        scene = make_scene(np.random.default_rng(seed), material, (256, 256))
+        truth = scene.symmetries
         bare = replace(truth, axes=[], centers=[])
-        return tiled({"scene": bare, "labels": truth}, side=256), summary(truth)
+        axes = "not labelled" if scene.axes is None else len(truth.axes)
+        centers = "not labelled" if scene.centers is None else len(truth.centers)
+        caption = f"axes: {axes}, centres: {centers}"
+        return tiled({"scene": bare, "labels": truth}, side=256), caption
 
     return Explorer(draw, seed=slider(0, 200, 3))
 
@@ -108,7 +112,8 @@ def thresholds(comparison: Comparison) -> Explorer:
             "found": replace(found.above(threshold), centers=[], picture=image),
             "over all pictures": bar_tile(["precision", "recall"], [precision, recall], 240),
         }
-        text = f"Of {len(kept)} detections, {right} are right. There are {label_count} labels."
+        verb = "is" if right == 1 else "are"
+        text = f"Of {len(kept)} detections, {right} {verb} right. There are {label_count} labels."
         return tiled(tiles, side=240), text
 
     return Explorer(

@@ -103,8 +103,11 @@ def field_action(group: Group = D4) -> Explorer:
             for version, channels in versions.items()
         ]
         error = float((moved - wanted).norm() / wanted.norm())
-        text = f"The middle row is the top row, moved by {g.symbol}. The bottom row is the field"
-        return tiled(*rows, side=100), f"{text} of the moved letter. They differ by {error:.2f}."
+        text = (
+            f"Each column is a channel. The middle row is the top row, moved by {g.symbol}. "
+            f"The bottom row is the field of the moved letter. They differ by {error:.2f}."
+        )
+        return tiled(*rows, side=100), text
 
     return Explorer(
         draw,

@@ -20,8 +20,9 @@ def layers_of(model: nn.Module) -> dict[str, nn.Module]:
     if isinstance(model, ResNet):
         stages = {f"stage {i}": stage for i, stage in enumerate(model.stages, start=1)}
         return {"first layer": model.stem, **stages, "last layer": model}
-    # What lies inside these gives filters or scores, whose type only the whole module knows.
-    wholes = [module for module in model.modules() if isinstance(module, enn.R2Conv | TypedModule)]
+    # What lies inside these gives plain tensors, whose type only the whole module knows.
+    kinds = (enn.R2Conv, enn.InnerBatchNorm, TypedModule)
+    wholes = [module for module in model.modules() if isinstance(module, kinds)]
     hidden = {part for whole in wholes for part in whole.modules() if part is not whole}
     layers = {
         f"{name} ({type(module).__name__})": module

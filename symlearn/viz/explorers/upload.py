@@ -43,6 +43,7 @@ def uploader(detector: Weights = None) -> Explorer:
         explorer.redraw()
 
     def uploaded(file_name: str, contents: bytes) -> None:
+        path.value = ""
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "upload")
             copy.write_bytes(contents)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...shapes import KINDS, Plane, Shape, ShapeSymmetries, Surface, damage, generate
+from ...shapes import KINDS, Plane, Shape, ShapeError, ShapeSymmetries, Surface, damage, generate
 from ...shapes.completion import complete
 from ...shapes.geometric import MIN_SCORE, find_planes
 from ...shapes.inference import MIN_VIEW_SCORE, view_symmetries
@@ -19,6 +19,8 @@ from ..tiles import bar_tile, tiled
 from .pictures import frame, from_the_side, picture, together
 
 KINDS_WITH_A_MIRROR = ("chair", "table", "aircraft", "vehicle", "tool", "creature")
+OUT_OF_SIGHT = -5
+"""An occluder that is slid far aside. A scene with none at all would get other colours."""
 
 
 @cache
@@ -116,8 +118,11 @@ def viewpoints() -> Explorer:
 
     def draw(kind: str, azimuth: int, elevation: int, occluder: float) -> Captioned:
         shape, truth, _ = _example(kind)
-        made = render(shape, truth, Camera(azimuth, elevation), occluder, side=96)
-        found = view_symmetries(made.view).above(MIN_VIEW_SCORE)
+        made = render(shape, truth, Camera(azimuth, elevation), occluder or OUT_OF_SIGHT, side=96)
+        try:
+            found = view_symmetries(made.view).above(MIN_VIEW_SCORE)
+        except ShapeError:
+            return [], "Too little of the object is in sight. Slide the occluder back."
         tiles = {
             "depth": frame(made.view)["depth"],
             "found": found.draw(),

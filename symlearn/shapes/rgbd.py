@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from .clouds import radii_from_median
-from .data.errors import ShapeError
 from .motions import Array
 
 
@@ -53,8 +52,6 @@ class View:
     def pixels(self) -> tuple[Array, Array]:
         """The object's rows and columns, without holes, or background that the mask strays onto."""
         rows, columns = np.nonzero(self.mask & np.isfinite(self.depth))
-        if len(rows) == 0:
-            raise ShapeError("the camera sees no point of the object")
         points = self.lift(rows, columns)
         radii = radii_from_median(points)
         near = radii <= 3 * np.quantile(radii, 0.7)

@@ -39,6 +39,8 @@ class ObjectCrop:
             view: the frame, with the object's mask.
             side: the number of samples along a side of the grid.
         """
+        if not np.isfinite(view.depth[view.mask]).any():
+            raise ShapeError("the camera sees no point of the object")
         rows, columns, inside = _grid_on_object(view, side)
         if inside.sum() < MIN_POINTS:
             raise ShapeError("the mask is too thin or scattered to show an object")

@@ -3,8 +3,10 @@ BIN := .venv/bin
 FOR_READERS := .venv/.for-readers
 FOR_DEVELOPERS := .venv/.for-developers
 MATHJAX := web/node_modules/.package-lock.json
+# On Linux, reuse freed memory and do not ask the system for it again. That saves a tenth of the time.
+REUSE_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
 # One process on each core, with one thread each.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+PYTEST := $(REUSE_MEMORY) OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 .PHONY: demo lab site test quick stored
 

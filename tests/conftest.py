@@ -1,3 +1,4 @@
+import gc
 import math
 
 import pytest
@@ -10,6 +11,11 @@ from symlearn.groups import centered_grid, dihedral, rotation_matrix, standard
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from searching all that has been imported, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -3,15 +3,21 @@
 import io
 import re
 import struct
+from collections.abc import Iterator
+from typing import IO
 
 from PIL import Image, JpegImagePlugin
 
-SEGMENT = re.compile(rb"(?s)\xff([\xc0-\xcf\xda-\xfe])(..)")
-"""The start of a segment of the header: its kind, and its length."""
+MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")
+"""The start of a segment. Its second byte is the segment's kind."""
+SCAN = 0xDA
+"""The kind of segment that ends the header."""
 FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 """The kinds of segment that give the picture's size."""
 SIZE = struct.Struct(">HH")
 """A height and a width."""
+PLACE_OF_SIZE = 5
+"""In a frame's segment, the size follows the marker, the length and the bits per sample."""
 
 
 class JpegFile(JpegImagePlugin.JpegImageFile):
@@ -24,12 +30,15 @@ class JpegFile(JpegImagePlugin.JpegImageFile):
     def _open(self) -> None:
         file = self.fp
         assert file is not None
-        contents = bytearray(file.read())
-        place = _place_of_size(contents)
-        height, width = SIZE.unpack_from(contents, place)
-        SIZE.pack_into(contents, place, 1, 1)
+        header = bytearray(file.read(2))
+        height = width = 0
+        for segment in _header_segments(file):
+            if segment[1] in FRAMES:
+                height, width = SIZE.unpack_from(segment, PLACE_OF_SIZE)
+                SIZE.pack_into(segment, PLACE_OF_SIZE, 1, 1)
+            header += segment
 
-        self.fp = io.BytesIO(contents)
+        self.fp = io.BytesIO(header)
         super()._open()
         self.fp = file
         self._size = (width, height)
@@ -40,12 +49,15 @@ class JpegFile(JpegImagePlugin.JpegImageFile):
         return Image.Exif()
 
 
-def _place_of_size(contents: bytearray) -> int:
-    """Step over the segments before the frame's, since one may hold a thumbnail with its own."""
-    place = 0
-    while segment := SEGMENT.search(contents, place):
-        kind, length = segment.groups()
-        if ord(kind) in FRAMES:
-            return segment.end() + 1  # the bits per sample come first
-        place = segment.start(2) + int.from_bytes(length)
-    raise SyntaxError("the JPEG has no frame")
+def _header_segments(file: IO[bytes]) -> Iterator[bytearray]:
+    """Each segment before the pixels, whole. Padding and junk between them are passed over."""
+    last_two = b""
+    while byte := file.read(1):
+        last_two = last_two[-1:] + byte
+        if MARKER.fullmatch(last_two):
+            length = file.read(2)  # which counts these two bytes too
+            contents = file.read(max(int.from_bytes(length) - 2, 0))
+            yield bytearray(last_two + length + contents)
+            if last_two[1] == SCAN:
+                return
+            last_two = b""

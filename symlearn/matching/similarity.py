@@ -70,9 +70,23 @@ def self_similarity(
         Scores from -1 to 1. They are 1 where g leaves the neighbourhood of x unchanged.
     """
     check_fields(fields, group, "self_similarity")
-    batch, count, _, height, width = fields.shape
+    *_, height, width = fields.shape
+    every_cell = centered_grid(height, width, fields)
+    return similarity_at(every_cell, fields, group, elements, radius)
+
+
+def similarity_at(
+    places: Float[Tensor, "h w 2"],
+    fields: Fields,
+    group: Group,
+    elements: Sequence[Element],
+    radius: int,
+) -> Float[Tensor, "batch field element h w"]:
+    """:func:`self_similarity` at some places x only, which are in cells from the map's centre."""
+    batch, count, *_ = fields.shape
+    height, width, _ = places.shape
     offsets = disc(group, radius)
-    points = centered_grid(height, width, fields) + offsets.to(fields)[:, None, None]
+    points = places + offsets.to(fields)[:, None, None]
     points = points.flatten(0, 1).expand(batch, -1, -1, -1)
 
     around = sample(normalize(fields, dim=2).flatten(1, 2), points)

@@ -49,9 +49,14 @@ class View:
         x, y, z = np.moveaxis(points, -1, 0)
         return np.stack([x / z * fx + cx, y / z * fy + cy], axis=-1)
 
+    @property
+    def measured(self) -> Array:
+        """(h, w), true where the object is seen and has a depth."""
+        return self.mask & np.isfinite(self.depth)
+
     def pixels(self) -> tuple[Array, Array]:
         """The object's rows and columns, without holes, or background that the mask strays onto."""
-        rows, columns = np.nonzero(self.mask & np.isfinite(self.depth))
+        rows, columns = np.nonzero(self.measured)
         points = self.lift(rows, columns)
         radii = radii_from_median(points)
         near = radii <= 3 * np.quantile(radii, 0.7)

@@ -57,7 +57,7 @@ def random_view(example: Example, rng: Rng) -> Render:
         occluder = max(0, rng.uniform(-0.5, 1))
         shape, truth = example.shape.moved(pose), example.truth.moved(pose)
         made = render(shape, truth, camera, occluder, seed=rng)
-        seen_pixels = np.isfinite(made.view.depth[made.view.mask]).sum()
+        seen_pixels = made.view.measured.sum()
         if made.occlusion < MOST_OCCLUSION and seen_pixels > LEAST_PIXELS:
             return replace(made, truth=facing(made.truth, eye=(0, 0, 0)))
     raise ShapeError("a shape is too thin to be seen in a render")

@@ -39,7 +39,7 @@ class ObjectCrop:
             view: the frame, with the object's mask.
             side: the number of samples along a side of the grid.
         """
-        if not np.isfinite(view.depth[view.mask]).any():
+        if not view.measured.any():
             raise ShapeError("the camera sees no point of the object")
         rows, columns, inside = _grid_on_object(view, side)
         if inside.sum() < MIN_POINTS:

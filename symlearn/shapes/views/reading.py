@@ -59,13 +59,14 @@ def read_view(
         raise ShapeError(f"depth, colour and mask must be of one size, but are {sizes}")
     metres = _metres(depths, depth_scale)
     on_object = _object_mask(labels, mask_value)
-    count = np.isfinite(metres[on_object]).sum()
+    view = View(metres, np.asarray(to_image(picture.pixels)), on_object, camera)
+    count = view.measured.sum()
     if count < MIN_PIXELS:
         raise ShapeError(
             f"only {count} pixels of the mask have a depth, and {MIN_PIXELS} are needed"
         )
     _check_distance(float(np.nanmedian(metres[on_object])), depth_scale)
-    return View(metres, np.asarray(to_image(picture.pixels)), on_object, camera)
+    return view
 
 
 def _intrinsics(given: Sequence[float] | Array | None) -> list[float]:

@@ -13,16 +13,9 @@ from ...data import read_picture
 from ...data.patterns import oriented_fields, pattern
 from ...data.pictures import Source
 from ...drawing import AXIS_COLOR, CENTER_COLOR
-from ...groups import (
-    centered_grid,
-    dihedral,
-    permutation,
-    rotation_matrix,
-    sample,
-    standard,
-    steering,
-)
-from ...matching import disc, normalize, ring_matching
+from ...groups import centered_grid, dihedral, permutation, rotation_matrix, sample, steering
+from ...matching import normalize, ring_matching
+from ...matching.similarity import similarity_at
 from ..images import as_image, turned
 from ..tiles import bar_tile, tiled
 from .base import Captioned, Explorer, choice, slider
@@ -121,17 +114,6 @@ def _mirror_scores(
 
 def _turn_scores(fields: Fields, point: Tensor, reach: int) -> list[float]:
     """Rotational matching at one point. A whole map at this reach would keep the reader waiting."""
-    channels = normalize(fields, dim=2).flatten(1, 2)
-
-    def fibres_at(offsets: Tensor) -> Float[Tensor, "field group offset"]:
-        seen = sample(channels, (point + offsets)[None, None])
-        return normalize(seen.reshape(-1, len(D8), len(offsets)), dim=1)
-
-    offsets = disc(D8, reach).to(fields)
-    here = fibres_at(offsets)
-    scores = []
-    for degrees in TURN_DEGREES:
-        turn = D8.r ** (degrees // 45)
-        partners = fibres_at(offsets @ standard(turn).to(fields))[:, permutation(D8, turn)]
-        scores.append(float((here * partners).sum(dim=1).mean()))
-    return scores
+    turns = [D8.r ** (degrees // 45) for degrees in TURN_DEGREES]
+    scores = similarity_at(point[None, None], fields, D8, turns, reach)
+    return scores[0, :, :, 0, 0].mean(dim=0).tolist()

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -35,11 +35,20 @@ TRIES = 60
 
 
 class Fault(NamedTuple):
-    """A step of the first run, and the module that is to blame. A cause is given if it is known."""
+    """A step of the first run, and the module that is to blame. The rest is given once it is known.
+
+    Attributes:
+        elements: Those that the model fails.
+        compared: The step's maps, as they should be after an element and as they are.
+        evidence: That on each step, with the weights that showed the fault.
+    """
 
     step: Step
     module: str
     cause: str | None = None
+    elements: Sequence[Any] = ()
+    compared: tuple[Tensor, Tensor] | None = None
+    evidence: Mapping[Key, Evidence] = {}
 
 
 class Examination:
@@ -265,7 +274,16 @@ class Examination:
                 return CAUSES["no signal"].format(module=step.owner or "the model")
         return None
 
-    def cause(self, fault: Fault) -> str:
+    def explained(self, fault: Fault | None, remark: str = "") -> Fault | None:
+        """One of its faults with all that a report says of it. The weights must be unchanged."""
+        return fault and fault._replace(
+            cause=f"{self._cause(fault)} {remark}".strip(),
+            elements=list(self.breaks),
+            compared=None if self.amplify else self._compared(fault.step),
+            evidence=self.steps,
+        )
+
+    def _cause(self, fault: Fault) -> str:
         """The cause of a fault. For a break it takes a closer look at the step's operations."""
         failing = [g for g, found in self.breaks.items() if found.step is fault.step]
         after = self.steps[fault.step.key].after
@@ -280,7 +298,7 @@ class Examination:
         module = self.tracer.modules[fault.module]
         return explain(self.experiment, module, step, failing, inputs, is_offset)
 
-    def compared(self, step: Step) -> tuple[Tensor, Tensor] | None:
+    def _compared(self, step: Step) -> tuple[Tensor, Tensor] | None:
         """A step's maps for the first image, as they should be after an element and as they are."""
         g = next((g for g, found in self.breaks.items() if found.step is step), None)
         if g is None or not self.space.looks_like_maps(step.shape):

@@ -67,7 +67,7 @@ class RotationTest:
         self._run(g**0, is_judged=True)
 
         used = exact.trace.upstream(exact.trace.results.values(), lambda step: True)
-        faults = (Fault(s, s.owner, self._cause(s)) for s in used if s.key in self.broken)
+        faults = (Fault(s, s.owner, self._cause(s), [g]) for s in used if s.key in self.broken)
         self.fault = next(faults, None)
 
     def _run(self, pixels: Element, is_judged: bool = False, gain: float = 1) -> tuple[Any, Any]:

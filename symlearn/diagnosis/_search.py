@@ -8,14 +8,14 @@ from tqdm import tqdm
 
 from ..groups._experiment import Experiment, measuring
 from ..groups._inputs import Action, act
-from ..groups._laws import Evidence, Kind
+from ..groups._laws import Kind
 from ..groups._typed import input_type
 from ._causes import CAUSES, SUMS, describe
-from ._exact import FAINT, OUTPUT_SIDE, Examination
+from ._exact import FAINT, OUTPUT_SIDE, Examination, Fault
 from ._interpolated import RotationTest
 from ._report import Report, Row
 from ._state import borrowed, modules_of, own_attributes, perturb
-from ._tracing import Key, Trace, Tracer
+from ._tracing import Trace, Tracer
 
 
 def diagnose(
@@ -86,25 +86,16 @@ def _search(experiment: Experiment, tracer: Tracer) -> Report:
     if own.fault is None and (overlooked := _overlooked_elements(experiment, tracer)):
         experiment.space.generators += overlooked[:1]
         own = Examination(experiment, tracer)
-    found, doubt = own, own.doubt()
-    fault, cause = own.fault, own.fault and own.cause(own.fault)
-    compared = own.fault and own.compared(own.fault.step)
+    fault, doubt = own.explained(own.fault), own.doubt()
+    if fault and not any(parent.parents for parent in fault.step.parents):
+        return _report(own, fault, doubt)  # it is in the first layer, and none can be earlier
 
-    signals = {
-        name: max(own.steps[step.key].size * own.steps[step.key].signal for step in steps)
-        for name, steps in own.trace.outputs.items()
-    }
-    sums = [op for step in own.trace.steps.values() for op in step.operations if op.name in SUMS]
-    biases = {operand.parameter for operation in sums for operand in operation.operands}
-    is_perturbed = perturb(tracer.modules, signals, biases)
+    is_perturbed = _perturb_fresh_weights(own)
     trained = Examination(experiment, tracer, fault and fault.step.key) if is_perturbed else own
     # Perturbed weights that leave zeros or NaN prove nothing, either way.
     is_void = trained.fault and trained.fault.cause in (CAUSES["not finite"], CAUSES["zeros"])
-    if trained.fault and not is_void and own.earliest(fault, trained.fault) is not fault:
-        found = trained
-        fault = trained.fault
-        compared = trained.compared(trained.fault.step)
-        cause = f"{trained.cause(trained.fault)} {CAUSES['hidden']}"
+    if not is_void and own.earliest(fault, trained.fault) is not fault:
+        fault = trained.explained(trained.fault, remark=CAUSES["hidden"])
     elif reason := trained.fault.cause if trained.fault else trained.doubt():
         doubt = doubt or f"With its fresh weights perturbed, the model proves nothing. {reason}"
 
@@ -112,38 +103,26 @@ def _search(experiment: Experiment, tracer: Tracer) -> Report:
     has_faded = experiment.space.axes and any(0 < e.size < FAINT for e in own.steps.values())
     if has_faded and (fault or doubt):
         louder = Examination(experiment, tracer, fault and fault.step.key, amplify=True)
-        if (earlier := louder.earliest(*louder.breaks.values())) and (
-            own.earliest(fault, earlier) is not fault
-        ):
-            found = louder
-            fault = earlier
-            cause = louder.cause(earlier)
-            compared = None
+        earliest = own.earliest(fault, *louder.breaks.values())
+        fault = fault if earliest is fault else louder.explained(earliest)
 
-    g, failing = _interpolating_element(experiment), list(found.breaks)
-    rotation = g and RotationTest(trained, g, fault and fault.step.key)
-    if rotation and rotation.fault and own.earliest(fault, rotation.fault) is not fault:
-        fault = rotation.fault
-        cause = rotation.fault.cause
-        failing = [g]
-        compared = None
-    elif rotation and not (fault or doubt):
-        doubt = _doubt_after(rotation, experiment)
+    g = _interpolating_element(experiment)
+    if g is None:
+        return _report(own, fault, doubt)
+    rotation = RotationTest(trained, g, fault and fault.step.key)
+    fault = own.earliest(fault, rotation.fault)
+    return _report(own, fault, doubt if fault or doubt else _doubt_after(rotation), rotation)
 
-    space = experiment.space
-    rows = _rows(own, own.steps | found.steps, rotation, fault and fault.module)
-    laws = [f"the output{path} transforms {e.kind}" for path, e in own.outputs.items()]
-    laws = laws if space.generators else [f"the output transforms {rows[-1].transforms}"]
-    return Report(
-        reading=f"The input was read as {space.reading}, and {', '.join(laws)}.",
-        first_fault=fault and fault.module,
-        cause=f"{cause} {space.hint}".strip() if fault else doubt,
-        failed=list(dict.fromkeys(describe(g).split()[0] for g in failing)),
-        rows=rows,
-        exact=list(dict.fromkeys(map(describe, space.generators))),
-        interpolated=g and describe(g),
-        compared=compared,
-    )
+
+def _perturb_fresh_weights(own: Examination) -> bool:
+    """Perturb each in proportion to its module's signal, and return whether there were any."""
+    signals = {
+        name: max(own.steps[step.key].size * own.steps[step.key].signal for step in steps)
+        for name, steps in own.trace.outputs.items()
+    }
+    sums = [op for step in own.trace.steps.values() for op in step.operations if op.name in SUMS]
+    biases = {operand.parameter for operation in sums for operand in operation.operands}
+    return perturb(own.tracer.modules, signals, biases)
 
 
 def _overlooked_elements(experiment: Experiment, tracer: Tracer) -> list[Any]:
@@ -162,8 +141,9 @@ def _interpolating_element(experiment: Experiment) -> Any:
     return g ** (order // 2) if g and order % 2 == 1 else g  # a larger angle shows more
 
 
-def _doubt_after(rotation: RotationTest, experiment: Experiment) -> str | None:
+def _doubt_after(rotation: RotationTest) -> str | None:
     """What the layers could not show of the rotation must hold end to end."""
+    experiment = rotation.exact.experiment
     if step := next(filter(rotation.hides_filters, rotation.exact.trace.steps.values()), None):
         module = repr(step.owner) if step.owner else "the model's own forward"
         return CAUSES["hidden filters"].format(element=describe(rotation.g), module=module)
@@ -181,13 +161,29 @@ def _doubt_after(rotation: RotationTest, experiment: Experiment) -> str | None:
     return CAUSES["unjudged"].format(element=describe(rotation.g), error=error) if error else None
 
 
-def _rows(
-    own: Examination,
-    evidence: dict[Key, Evidence],
-    rotation: Any,
-    fault: str | None,
-) -> list[Row]:
+def _report(
+    own: Examination, fault: Fault | None, doubt: str | None, rotation: Any = None
+) -> Report:
+    """The report on the model as it is, with the first fault of all the tests."""
+    rows = _rows(own, fault, rotation)
+    laws = [f"the output{path} transforms {e.kind}" for path, e in own.outputs.items()]
+    laws = laws if own.space.generators else [f"the output transforms {rows[-1].transforms}"]
+    failing = fault.elements if fault else ()
+    return Report(
+        reading=f"The input was read as {own.space.reading}, and {', '.join(laws)}.",
+        first_fault=fault and fault.module,
+        cause=f"{fault.cause} {own.space.hint}".strip() if fault else doubt,
+        failed=list(dict.fromkeys(describe(g).split()[0] for g in failing)),
+        rows=rows,
+        exact=list(dict.fromkeys(map(describe, own.space.generators))),
+        interpolated=rotation and describe(rotation.g),
+        compared=fault and fault.compared,
+    )
+
+
+def _rows(own: Examination, fault: Fault | None, rotation: Any) -> list[Row]:
     """A row for each module that ran, in the order in which they finished."""
+    evidence = {**own.steps, **(fault.evidence if fault else {})}
     rows, errors = [], rotation.errors if rotation else {}
     for name, steps in own.trace.outputs.items():
         tensors = {step.key: evidence[step.key] for step in steps}
@@ -201,7 +197,7 @@ def _rows(
             transforms=Kind.NONE.value if is_lawless else ", ".join(dict.fromkeys(kinds)),
             error=max(relative, default=None),
             interpolated_error=max((errors[key] for key in tensors if key in errors), default=None),
-            ok=not is_lawless and name != fault,
+            ok=not is_lawless and not (fault and fault.module == name),
         )
         rows.append(row)
     return rows

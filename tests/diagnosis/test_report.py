@@ -80,6 +80,16 @@ def test_it_says_where_a_rotation_could_not_be_judged():
     )
 
 
+def test_a_fault_in_the_first_layer_ends_the_search():
+    model, runs = nn.Sequential(nn.Conv2d(1, 4, 3), nn.BatchNorm2d(4)).eval(), []
+    model.register_forward_pre_hook(lambda *_: runs.append(1))
+    assert diagnose(model, torch.randn(1, 1, 16, 16), D4).first_fault == "0"
+    under_d4 = len(runs)
+    report = diagnose(model, torch.randn(1, 1, 16, 16), dihedral(8))
+    assert report.first_fault == "0" and report.interpolated is None
+    assert len(runs) == 2 * under_d4
+
+
 @pytest.mark.parametrize("training", [False, True])
 def test_the_model_the_input_and_the_random_numbers_stay_as_they_were(training):
     scalars, fields = field_type(D4, 1, scalar=True), field_type(D4, 1)

@@ -3,7 +3,8 @@
 Those of the paper's architecture become the weights named "local".
 
 The threshold is the lowest at which an axis is found in no more than a fifth of the validation
-photos that are labelled as having none. Many of those photos do hold a slight symmetry.
+photos that are labelled as having none. Many of those photos do hold a slight symmetry. The local
+weights, whose false alarms are chance similarities, are allowed a tenth.
 """
 
 import argparse
@@ -21,15 +22,16 @@ from symlearn.detector import Detector, Stages, export, load_detector, save_dete
 from symlearn.detector._weights import LOCAL, SHIPPED
 
 QUICK_STAGES = Stages(all_ways=False, axis_rounds=(12, 6), center_rounds=(6, 4), unlikely=0.02)
-FALSE_ALARMS = 0.2
-EARLIER_SHARE = 0.6
+FALSE_ALARMS = {"wide": 0.2, "local": 0.1}
 
 
 @torch.no_grad()
-def average(tuned: Detector, earlier: Detector) -> None:
+def average(tuned: Detector, earlier: Detector, share: float) -> None:
     """Move fine-tuned weights part of the way back, which restores much of what they forgot."""
-    for weight, earlier_weight in zip(tuned.parameters(), earlier.parameters(), strict=True):
-        weight.lerp_(earlier_weight, EARLIER_SHARE)
+    earlier_tensors = earlier.state_dict()
+    for name, tensor in tuned.state_dict().items():
+        if tensor.is_floating_point():
+            tensor.lerp_(earlier_tensors[name], share)
 
 
 def choose_threshold(detector: Detector, validation: Path) -> float:
@@ -37,7 +39,8 @@ def choose_threshold(detector: Detector, validation: Path) -> float:
     files = [photo.file for photo in read_labels(validation, "val") if photo.axes == []]
     results = detect_many(files, 0, detector).values()
     highest_scores = [max((axis.score for axis in found.axes), default=0) for found in results]
-    return math.ceil(100 * np.quantile(highest_scores, 1 - FALSE_ALARMS)) / 100
+    allowed = FALSE_ALARMS[detector.config.matching]
+    return math.ceil(100 * np.quantile(highest_scores, 1 - allowed)) / 100
 
 
 def main() -> None:
@@ -46,12 +49,13 @@ def main() -> None:
     parser.add_argument("weights", type=Path)
     parser.add_argument("--val", type=Path, required=True, help="a set labelled for axes")
     parser.add_argument("--average", type=Path, help="the weights that fine-tuning began with")
+    parser.add_argument("--share", type=float, default=0.5, help="their share in the average")
     parser.add_argument("--out", type=Path, help="(the file in the package)")
     options = parser.parse_args()
 
     detector = load_detector(options.weights)
     if options.average:
-        average(detector, load_detector(options.average))
+        average(detector, load_detector(options.average), options.share)
     exported = export(copy.deepcopy(detector))
     is_local = detector.config.matching == "local"
     if not is_local:

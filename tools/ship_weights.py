@@ -23,15 +23,18 @@ from symlearn.detector._weights import LOCAL, SHIPPED
 
 QUICK_STAGES = Stages(all_ways=False, axis_rounds=(12, 6), center_rounds=(6, 4), unlikely=0.02)
 FALSE_ALARMS = {"wide": 0.2, "local": 0.1}
+EARLIER_SHARE = 0.2
 
 
 @torch.no_grad()
-def average(tuned: Detector, earlier: Detector, share: float) -> None:
-    """Move fine-tuned weights part of the way back, which restores much of what they forgot."""
-    earlier_tensors = earlier.state_dict()
-    for name, tensor in tuned.state_dict().items():
-        if tensor.is_floating_point():
-            tensor.lerp_(earlier_tensors[name], share)
+def average(tuned: Detector, earlier: Detector) -> None:
+    """Move fine-tuned weights part of the way back, which restores much of what they forgot.
+
+    The refiner of centres goes all the way, since on these photos it forgets more than it learns.
+    """
+    for weight, earlier_weight in zip(tuned.parameters(), earlier.parameters(), strict=True):
+        weight.lerp_(earlier_weight, EARLIER_SHARE)
+    tuned.center_refiner = earlier.center_refiner
 
 
 def choose_threshold(detector: Detector, validation: Path) -> float:
@@ -49,13 +52,12 @@ def main() -> None:
     parser.add_argument("weights", type=Path)
     parser.add_argument("--val", type=Path, required=True, help="a set labelled for axes")
     parser.add_argument("--average", type=Path, help="the weights that fine-tuning began with")
-    parser.add_argument("--share", type=float, default=0.5, help="their share in the average")
     parser.add_argument("--out", type=Path, help="(the file in the package)")
     options = parser.parse_args()
 
     detector = load_detector(options.weights)
     if options.average:
-        average(detector, load_detector(options.average), options.share)
+        average(detector, load_detector(options.average))
     exported = export(copy.deepcopy(detector))
     is_local = detector.config.matching == "local"
     if not is_local:

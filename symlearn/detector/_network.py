@@ -113,10 +113,7 @@ class Detector(nn.Module):
                 found = trim(polish(found, levels).inside(height, width), levels)
             if stages.group:
                 found = group(found, proposals, levels.float(), pixel, stages)
-        found = found.inside(height, width)
-        if stages.suppress:
-            found = suppress(found, stages)
-        return found.to(picture.device)
+        return suppress(found.inside(height, width), stages).to(picture.device)
 
     def _candidates(self, image: Tensor, levels: Pyramid) -> tuple[Found, Found]:
         """The proposals, and what refinement makes of them, both on the CPU."""

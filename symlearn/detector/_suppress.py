@@ -1,4 +1,4 @@
-"""The last stage: tell an object from its parts, such as its legs and windows."""
+"""Tell an object from its parts, such as its legs and windows."""
 
 import torch
 
@@ -15,7 +15,7 @@ def suppress(found: Found, stages: Stages) -> Found:
     keeps ``1 - part_share * stronger score`` of its own. All the elements of a group fall together.
     """
     scores, axes, centers = found.scores, found.axes.items, found.centers.items
-    if len(scores) == 0:
+    if len(scores) == 0 or not stages.suppress:
         return found
     owners = torch.arange(len(scores))
     if isinstance(found.axes, Elements) and isinstance(found.centers, Elements):

@@ -11,6 +11,7 @@ from .._crops import Pyramid
 from .._found import Elements, Found
 from .._pairs import compare_pairs
 from .._stages import Stages
+from .._suppress import suppress
 from .fitting import Fit, largest_group
 from .members import elements, passing_through
 from .page import find_page
@@ -51,7 +52,9 @@ def group(found: Found, proposals: Found, levels: Pyramid, pixel: float, stages:
         if all(abs(disc.center - known.center) > disc.radius / 4 for known, _ in objects):
             whole = largest_group(disc, stages, needs_center=True)
             for each in confirmed_groups(disc, whole, stages) or [whole]:
-                if members := elements(each, proposals if each.is_confirmed else found, stages):
+                # Unless the pixels confirm the group, a weaker axis may be that of a mere part.
+                voters = proposals if each.is_confirmed else suppress(found, stages)
+                if members := elements(each, voters, stages):
                     objects.append((each, members))
                     found = found.select(passing_through(each, found) == 0)
     return _measured(objects, found, levels, is_clean)

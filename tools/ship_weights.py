@@ -34,7 +34,8 @@ def average(tuned: Detector, earlier: Detector) -> None:
     """
     for weight, earlier_weight in zip(tuned.parameters(), earlier.parameters(), strict=True):
         weight.lerp_(earlier_weight, EARLIER_SHARE)
-    tuned.center_refiner = earlier.center_refiner
+    if tuned.config.second_look:
+        tuned.center_refiner = earlier.center_refiner
 
 
 def choose_threshold(detector: Detector, validation: Path) -> float:
